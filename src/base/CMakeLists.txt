@@ -1,0 +1,1 @@
+talbot_layer(base Threads::Threads m)

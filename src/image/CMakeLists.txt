@@ -1,0 +1,1 @@
+talbot_layer(image talbot_base)

@@ -1,0 +1,1 @@
+talbot_layer(scene talbot_image)
