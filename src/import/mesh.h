@@ -1,0 +1,20 @@
+/* Making and completing meshes. On failure a mesh is still fit for scene_mesh_free(). */
+#pragma once
+#include "scene/scene.h"
+
+enum { MESH_NORMALS = 1, MESH_UVS = 2, MESH_COLORS = 4 };
+
+/* Zeroed positions and indices, and the other arrays that `extras` names. Refuses counts past 2^31. */
+bool mesh_create(SceneMesh *mesh, size_t vertex_count, size_t triangle_count, unsigned extras, Error *error);
+
+/* Those below need indices that are in range. */
+
+/* Replaces the normals with the mean of the faces', weighted by their angles (Thürmer and Wüthrich 1998). */
+bool mesh_smooth_normals(SceneMesh *mesh, Error *error);
+/* Replaces the tangents with smooth ones, in the manner of MikkTSpace: w is such that the bitangent points the way that
+ * v falls, which is up in the image. Vertices on a mirror seam are split. Does nothing without normals or that set. */
+bool mesh_smooth_tangents(SceneMesh *mesh, uint32_t uv_set, Error *error);
+/* Reverses each triangle whose front is not the side that its normals point to. */
+void mesh_wind_to_normals(SceneMesh *mesh);
+/* v becomes 1 - v, in set 0. */
+void mesh_flip_v(SceneMesh *mesh);
