@@ -39,3 +39,5 @@ bool importer_image_bytes(Importer *importer, const void *bytes, size_t size, Lo
 
 /* Reads all that is waiting. import_scene() does so last; call it sooner only to look at a mesh or an image. */
 bool importer_load(Importer *importer);
+/* Forgets all that is waiting. */
+void importer_drop_deferred(Importer *importer);

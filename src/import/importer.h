@@ -9,19 +9,26 @@ enum { IMPORT_MAX_NESTING = 32, IMPORT_MAX_ENTRIES = 1 << 16, IMPORT_MAX_INSTANC
 typedef struct Deferred Deferred;
 
 typedef struct {
+    char *file, *text;
+    int line;
+} Problem;
+
+typedef struct {
     Scene *scene;
     const ImportOptions *options;
     Error *error;
     uint32_t object_count; /* The next free SceneInstance.object. */
 
     /* The rest is private to the shared code. */
-    TextList problems;
-    Location first_problem;
+    ARRAY(Problem) problems;
     NameMap said, files, requests;
     ARRAY(Deferred) deferred;
     TextList open_files;
     size_t entries;
 } Importer;
+
+/* Releases all but the scene. */
+void importer_free(Importer *importer);
 
 /* Appends the file's contents to the scene, which may already hold other files. */
 typedef bool FormatImporter(Importer *importer, const char *path);
@@ -40,6 +47,9 @@ void importer_leave(Importer *importer);
 bool importer_problem(Importer *importer, Location where, const char *format, ...) PRINTF_LIKE(3);
 /* Something that does not stop a render. It becomes a warning, once for the same text. */
 bool importer_note(Importer *importer, Location where, const char *format, ...) PRINTF_LIKE(3);
+
+/* Fails with the list of problems, if there are any. */
+bool importer_report_problems(Importer *importer);
 
 /* Finds `name` from the folder of the file `beside`, forgiving backslashes and wrong letter case, and records it in
  * scene->files, which owns *path. That is NULL if there is no such file. A URL is never fetched, so never found. */

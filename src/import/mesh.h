@@ -7,7 +7,17 @@ enum { MESH_NORMALS = 1, MESH_UVS = 2, MESH_COLORS = 4 };
 /* Zeroed positions and indices, and the other arrays that `extras` names. Refuses counts past 2^31. */
 bool mesh_create(SceneMesh *mesh, size_t vertex_count, size_t triangle_count, unsigned extras, Error *error);
 
+static inline void store_double3(float *to, Double3 v) { to[0] = (float)v.x, to[1] = (float)v.y, to[2] = (float)v.z; }
+
 /* Those below need indices that are in range. */
+
+/* All zeros for a triangle with no area. */
+typedef struct {
+    Double3 normal; /* Of unit length. */
+    double angles[3];
+} MeshFace;
+
+MeshFace mesh_face(const float *positions, const uint32_t corners[3]);
 
 /* Replaces the normals with the mean of the faces', weighted by their angles (Thürmer and Wüthrich 1998). */
 bool mesh_smooth_normals(SceneMesh *mesh, Error *error);

@@ -1,0 +1,64 @@
+#include "import/import.h"
+
+#include "base/file.h"
+#include "import/deferred.h"
+#include "scene/check.h"
+
+#include <stdio.h>
+
+static const struct {
+    const char *ending;
+    FormatImporter *import;
+} FORMATS[] = {
+#ifdef HAVE_gltf
+    {".gltf", import_gltf},   {".glb", import_gltf},
+#endif
+#ifdef HAVE_obj
+    {".obj", import_obj},
+#endif
+#ifdef HAVE_ply
+    {".ply", import_ply},
+#endif
+#ifdef HAVE_mitsuba
+    {".xml", import_mitsuba},
+#endif
+#ifdef HAVE_pbrt
+    {".pbrt", import_pbrt},
+#endif
+#ifdef HAVE_json
+    {".json", import_json},
+#endif
+};
+
+static FormatImporter *format_of(const char *path) {
+    for (size_t i = 0; i < COUNT_OF(FORMATS); i++) {
+        char gzipped[16];
+        snprintf(gzipped, sizeof gzipped, "%s.gz", FORMATS[i].ending);
+        if (path_ends_with(path, FORMATS[i].ending) || path_ends_with(path, gzipped)) return FORMATS[i].import;
+    }
+    return NULL;
+}
+
+bool import_file(Importer *importer, const char *path, Location from) {
+    FormatImporter *import = format_of(path);
+    if (!import)
+        return fail_at(importer->error, from,
+                       "cannot tell the format of \"%s\": expected .gltf, .glb, .obj, .ply, .xml, .pbrt or .json",
+                       path);
+    if (!importer_enter(importer, path, from)) return false;
+    bool ok = import(importer, path);
+    importer_leave(importer);
+    return ok;
+}
+
+bool import_scene(const char *name, const ImportOptions *options, Scene *scene, Error *error) {
+    *scene = scene_default();
+    Importer importer = {.scene = scene, .options = options, .error = error};
+    bool ok = import_file(&importer, name, (Location){0}) && importer_load(&importer) &&
+              importer_report_problems(&importer) && scene_check(scene, error);
+    if (!ok && !error->file[0] && error->status == TALBOT_ERR_INPUT)
+        error_set(error, error->status, (Location){name, 0}, "%s", error->message);
+    importer_free(&importer);
+    if (!ok) scene_free(scene);
+    return ok;
+}
