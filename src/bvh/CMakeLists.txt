@@ -1,0 +1,11 @@
+find_path(EMBREE_INCLUDE_DIR NAMES embree4/rtcore.h embree3/rtcore.h REQUIRED)
+if(EXISTS ${EMBREE_INCLUDE_DIR}/embree4/rtcore.h)
+  set(embree_version 4)
+else()
+  set(embree_version 3)
+endif()
+find_library(EMBREE_LIBRARY embree${embree_version} HINTS ${EMBREE_INCLUDE_DIR}/../lib REQUIRED)
+
+talbot_layer(bvh talbot_base ${EMBREE_LIBRARY})
+target_include_directories(talbot_bvh SYSTEM PUBLIC ${EMBREE_INCLUDE_DIR})
+target_compile_definitions(talbot_bvh PUBLIC EMBREE_VERSION=${embree_version})

@@ -1,0 +1,18 @@
+# The instruction sets of this processor family, and in TALBOT_ISA_FLAGS_<set> the flags of each.
+set(sets baseline)
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+  list(APPEND sets avx2 avx512)
+endif()
+set(TALBOT_INSTRUCTION_SETS ${sets} CACHE INTERNAL "")
+set(TALBOT_ISA_FLAGS_baseline -DISA=baseline CACHE INTERNAL "")
+set(TALBOT_ISA_FLAGS_avx2 -DISA=avx2 -march=x86-64-v3 CACHE INTERNAL "")
+set(TALBOT_ISA_FLAGS_avx512 -DISA=avx512 -march=x86-64-v4 CACHE INTERNAL "")
+
+add_library(talbot_trace STATIC ../instruction_set.c)
+target_link_libraries(talbot_trace PUBLIC talbot_bvh)
+foreach(isa ${sets})
+  add_library(talbot_trace_${isa} OBJECT trace.c)
+  target_compile_options(talbot_trace_${isa} PRIVATE ${TALBOT_ISA_FLAGS_${isa}})
+  target_link_libraries(talbot_trace_${isa} PRIVATE talbot_bvh)
+  target_sources(talbot_trace PRIVATE $<TARGET_OBJECTS:talbot_trace_${isa}>)
+endforeach()
