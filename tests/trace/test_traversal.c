@@ -1,0 +1,212 @@
+#include "kernel/geometry/sphere_hit.h"
+#include "support/test.h"
+#include "trace/brute_force.h"
+#include "trace/embree_oracle.h"
+#include "trace/traversals.h"
+
+#include <string.h>
+
+enum { RAYS = 4000 };
+static Ray rays[RAYS];
+static Hit hits[RAYS], other_hits[RAYS];
+static Verdict verdicts[RAYS];
+
+static void make_random_rays(Fixture *fixture) {
+    for (int i = 0; i < RAYS; i++) rays[i] = random_ray(fixture);
+}
+
+static void judge_rays(const Fixture *fixture, uint32_t count) {
+    Geometry geometry = geometry_of(fixture);
+    uint32_t close_calls = 0;
+    for (uint32_t i = 0; i < count; i++)
+        verdicts[i] = brute_force(&geometry, &rays[i]), close_calls += verdicts[i].close_call;
+    EXPECT(close_calls <= count / 50, "%u close calls leave too little to test", close_calls);
+}
+
+/* Frees the fixture. */
+static void expect_verdicts(Fixture *fixture, uint32_t count) {
+    Trees trees = trees_build(fixture, 2);
+    FOR_EACH_TRAVERSAL(traversal) {
+        trace_with(traversal, &trees, false, rays, hits, count);
+        trace_with(traversal, &trees, true, rays, other_hits, count);
+        for (uint32_t i = 0; i < count; i++) {
+            Hit hit = hits[i], wanted = verdicts[i].hit;
+            EXPECT(verdicts[i].close_call || same_hit(hit, wanted), "%s, ray %u: %x of %x at %g, not %x of %x at %g",
+                   traversal_name(traversal), i, hit.primitive, hit.instance, hit.distance, wanted.primitive,
+                   wanted.instance, wanted.distance);
+            EXPECT((other_hits[i].primitive == NONE) == (hit.primitive == NONE), "%s, shadow ray %u",
+                   traversal_name(traversal), i);
+        }
+    }
+    trees_free(&trees), fixture_free(fixture);
+}
+
+TEST(hits_agree_with_brute_force) {
+    Fixture fixture = mixed_fixture();
+    make_random_rays(&fixture), judge_rays(&fixture, RAYS);
+    int misses = 0, spheres = 0, instances = 0;
+    for (int i = 0; i < RAYS; i++) {
+        Hit hit = verdicts[i].hit;
+        misses += hit.primitive == NONE, instances += hit.instance != NONE;
+        spheres += hit.primitive != NONE && hit.primitive >= SPHERE_PRIMITIVE;
+    }
+    assert_true(misses > 100 && spheres > 100 && instances > 100 && RAYS - misses - spheres - instances > 100);
+    expect_verdicts(&fixture, RAYS);
+}
+
+TEST(hits_agree_with_embree) {
+    Fixture fixture = mixed_fixture();
+    for (size_t i = 0; i < fixture.shapes.count; i++) fixture.shapes.items[i].flags = 0;
+    make_random_rays(&fixture), judge_rays(&fixture, RAYS);
+    Geometry geometry = geometry_of(&fixture);
+    RTCScene scene = embree_scene(&geometry);
+    embree_closest(scene, &geometry, rays, hits, RAYS);
+    rtcReleaseScene(scene);
+    for (int i = 0; i < RAYS; i++) verdicts[i].hit = hits[i];
+    expect_verdicts(&fixture, RAYS);
+}
+
+TEST(scenes_of_almost_nothing) {
+    for (int scene = 0; scene < 5; scene++) {
+        Fixture fixture = {0};
+        if (scene == 1) add_soup(&fixture, 50, 0, add_shape(&fixture, 0));
+        if (scene == 2) add_soup(&fixture, 1, 2, add_shape(&fixture, 0));
+        if (scene == 3) add_sphere(&fixture, splat3(0), 0.7f, add_shape(&fixture, 0));
+        if (scene == 4) add_soup(&fixture, 1, 2, NONE), add_instance(&fixture, end_prototype(&fixture, 0), 1, 0, 0);
+        make_random_rays(&fixture), judge_rays(&fixture, 500), expect_verdicts(&fixture, 500);
+    }
+}
+
+/* Each triangle is larger than all before it together, so the best tree is a chain, and rays meet all of its boxes. */
+static void add_nested_triangles(Fixture *fixture, uint32_t shape) {
+    for (float size = 1e-12f; size < 1e12f; size *= 1.02f)
+        add_triangle(fixture, vec3(size, 0, 0), vec3(0, size, 0), vec3(0, 0, size), shape);
+}
+
+TEST(deep_trees_do_not_overflow_the_stack) {
+    Fixture fixture = {0};
+    add_nested_triangles(&fixture, NONE);
+    uint32_t prototype = end_prototype(&fixture, 0);
+    for (float scale = 1e-6f; scale < 1e6f; scale *= 1.5f) add_instance(&fixture, prototype, splat3(scale), 0, 0);
+    make_random_rays(&fixture), judge_rays(&fixture, 20), expect_verdicts(&fixture, 20);
+}
+
+TEST(no_ray_escapes_a_closed_mesh) {
+    FOR_EACH_TRAVERSAL(traversal) {
+        for (const ClosedMesh *mesh = closed_meshes; mesh < closed_meshes + CLOSED_MESH_COUNT; mesh++) {
+            size_t leaks = count_leaks(traversal, mesh, 50000);
+            EXPECT(leaks == 0, "%s: %zu rays left the %s", traversal_name(traversal), leaks, mesh->name);
+        }
+    }
+}
+
+TEST(rays_that_are_not_numbers_miss) {
+    Fixture fixture = mixed_fixture();
+    Trees trees = trees_build(&fixture, 1);
+    make_random_rays(&fixture);
+    const float poisons[] = {NAN, -NAN, INFINITY, -INFINITY};
+    for (int i = 0; i < RAYS; i++) {
+        float *fields[] = {&rays[i].origin.x, &rays[i].origin.z, &rays[i].direction.x, &rays[i].direction.y};
+        *fields[i % 4] = poisons[i / 4 % 4];
+        if (i % 7 == 0) rays[i].direction = (Float3){NAN, NAN, NAN}, rays[i].reach = NAN;
+    }
+    FOR_EACH_TRAVERSAL(traversal) {
+        for (int any_hit = 0; any_hit < 2; any_hit++) {
+            trace_with(traversal, &trees, any_hit, rays, hits, RAYS);
+            for (int i = 0; i < RAYS; i++)
+                EXPECT(hits[i].primitive == NONE, "%s, ray %d", traversal_name(traversal), i);
+        }
+    }
+    trees_free(&trees), fixture_free(&fixture);
+}
+
+TEST(batch_size_changes_nothing) {
+    Fixture fixture = mixed_fixture();
+    Trees trees = trees_build(&fixture, 1);
+    make_random_rays(&fixture);
+    FOR_EACH_TRAVERSAL(traversal) {
+        trace_with(traversal, &trees, false, rays, hits, RAYS);
+        for (uint32_t done = 0, size = 0; done < RAYS; done += size++)
+            trace_with(traversal, &trees, false, rays + done, other_hits + done, min(size, RAYS - done));
+        assert_memory_equal(hits, other_hits, sizeof hits);
+    }
+    trees_free(&trees), fixture_free(&fixture);
+}
+
+/* Ties between coplanar duplicates are settled by the tree, so it must not vary. */
+TEST(thread_count_changes_no_byte_of_the_tree) {
+    Fixture fixture = {0};
+    uint32_t shape = add_shape(&fixture, 0);
+    for (int copy = 0; copy < 3; copy++)
+        fixture.random = 0, add_soup(&fixture, 20000, 0.02f, shape), add_soup(&fixture, 100, 1, shape);
+    for (int copy = 0; copy < 5000; copy++) add_triangle(&fixture, 0, vec3(1, 0, 0), vec3(0, 1, 1), shape);
+    Trees first = trees_build(&fixture, 1);
+    for (unsigned threads = 2; threads < 8; threads += 5) {
+        Trees again = trees_build(&fixture, threads);
+        assert_true(first.cpu->size == again.cpu->size && !memcmp(first.cpu->bytes, again.cpu->bytes, first.cpu->size));
+        trees_free(&again);
+    }
+    trees_free(&first), fixture_free(&fixture);
+}
+
+/* Rays start as near the surface as the kernel's offset puts them. Half leave it, and half go back through it. */
+TEST(thin_triangles_do_not_shadow_themselves) {
+    enum { COUNT = 200 };
+    for (int trial = 0; trial < 60; trial++) {
+        Fixture fixture = {.random = (uint64_t)trial};
+        vec3 along = random_direction(&fixture), normal = normalize(cross(along, random_direction(&fixture)));
+        vec3 a = -0.5f * along, b = 0.5f * along, c = b + cross(along, normal) * (trial % 2 ? 1e-3f : 0.3f);
+        add_triangle(&fixture, a, b, c, add_shape(&fixture, 0));
+        for (int i = 0; i < COUNT; i++) {
+            vec3 point = mix(a, mix(b, c, 0.25f + 0.5f * random_unit(&fixture)), 0.2f + 0.7f * i / COUNT);
+            vec3 origin = point + normal * 0x1p-22f * (length(point) + 1);
+            rays[i] = ray_towards(origin, origin + (normal + 0.9f * random_direction(&fixture)) * (i % 2 ? -1 : 1));
+        }
+        Trees trees = trees_build(&fixture, 1);
+        FOR_EACH_TRAVERSAL(traversal) {
+            trace_with(traversal, &trees, false, rays, hits, COUNT);
+            for (int i = 0; i < COUNT; i++)
+                EXPECT((hits[i].primitive == 0) == i % 2, "%s, trial %d, ray %d", traversal_name(traversal), trial, i);
+        }
+        trees_free(&trees), fixture_free(&fixture);
+    }
+}
+
+TEST(small_far_spheres_keep_their_outline) {
+    Fixture fixture = {0};
+    for (int i = 0; i < RAYS; i++) {
+        vec3 direction = random_direction(&fixture), aside = normalize(cross(direction, random_direction(&fixture)));
+        Sphere sphere = {pack3(1e4f * direction + aside * (i % 2 ? 0.095f : 0.105f)), 0.1f};
+        vec2 distances = sphere_distances(sphere, (Ray){.direction = pack3(direction)});
+        EXPECT(i % 2 ? abs(distances.x - 1e4f) < 0.1f : distances.y < 0, "ray %d: %g", i, distances.x);
+    }
+}
+
+TEST(spheres_do_not_shadow_themselves) {
+    Fixture fixture = {0};
+    for (int i = 0; i < 100000; i++) {
+        Sphere sphere = {pack3(random_point(&fixture) * (i % 3 ? 0.0f : 100.0f)), 0.5f + random_unit(&fixture)};
+        vec3 normal = random_direction(&fixture), direction = normalize(normal + 0.999f * random_direction(&fixture));
+        float gap = 0x1p-21f * (length(unpack3(sphere.center)) + sphere.radius), side = i % 2 ? -1 : 1;
+        vec3 origin = unpack3(sphere.center) + normal * (sphere.radius + side * gap);
+        vec2 distances = sphere_distances(sphere, (Ray){pack3(origin), FAR_AWAY, pack3(side * direction)});
+        EXPECT(distances.x < 0 && (side > 0 ? distances.y < 0 : distances.y > 0.04f), "ray %d", i);
+    }
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(hits_agree_with_brute_force),
+        cmocka_unit_test(hits_agree_with_embree),
+        cmocka_unit_test(scenes_of_almost_nothing),
+        cmocka_unit_test(deep_trees_do_not_overflow_the_stack),
+        cmocka_unit_test(no_ray_escapes_a_closed_mesh),
+        cmocka_unit_test(rays_that_are_not_numbers_miss),
+        cmocka_unit_test(batch_size_changes_nothing),
+        cmocka_unit_test(thread_count_changes_no_byte_of_the_tree),
+        cmocka_unit_test(thin_triangles_do_not_shadow_themselves),
+        cmocka_unit_test(small_far_spheres_keep_their_outline),
+        cmocka_unit_test(spheres_do_not_shadow_themselves),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
