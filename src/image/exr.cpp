@@ -76,8 +76,9 @@ Names find_channels(const Imf::ChannelList &channels, const std::string &layer) 
 /* The unnamed layer; else the only channel; else the first layer of colours, as in Blender's multilayer files. */
 Names find_color(const Imf::ChannelList &channels) {
     Names names = find_channels(channels, "");
-    auto first = channels.begin();
-    if (names.empty() && first != channels.end() && ++first == channels.end()) return {channels.begin().name()};
+    Names all;
+    for (auto channel = channels.begin(); channel != channels.end(); ++channel) all.emplace_back(channel.name());
+    if (all.size() == 1) return all;
     std::set<std::string> layers;
     channels.layers(layers);
     for (const std::string &layer : layers)
