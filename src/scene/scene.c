@@ -5,7 +5,8 @@ Scene scene_default(void) {
                    .settings = {.max_bounces = NONE,
                                 .crop = {0, 0, 1, 1},
                                 .filter = scene_filter_default(FILTER_GAUSSIAN),
-                                .film_scale = 1}};
+                                .film_scale = 1,
+                                .display = {TALBOT_TONEMAP_AUTO, NAN}}};
 }
 
 void scene_mesh_free(SceneMesh *mesh) {

@@ -131,6 +131,7 @@ typedef struct {
     bool hide_sky;         /* From camera rays. */
     bool exact_terminator; /* The file's own renderer leaves shadows on coarse smooth meshes stepped. */
     bool complete;         /* The format describes whole scenes, so one with no light stays dark. */
+    talbot_display display;
 } SceneSettings;
 
 typedef ARRAY(char *) TextList;
