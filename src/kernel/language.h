@@ -73,6 +73,7 @@ BUILT_IN vec4 clamp(vec4 x, float low, float high) { return min(max(x, splat4(lo
 #define abs(x) __builtin_elementwise_abs(x)
 #define sqrt(x) __builtin_elementwise_sqrt(x)
 #define floor(x) __builtin_elementwise_floor(x)
+#define fma(a, b, c) __builtin_elementwise_fma(a, b, c) /* A call to libm on baseline x86-64. */
 #define mix(a, b, t) kernel_mix(a, b, t)
 
 BUILT_IN float kernel_mix(float a, float b, float t) { return a + (b - a) * t; }
@@ -84,6 +85,8 @@ BUILT_IN vec3 cross(vec3 a, vec3 b) { return a.yzx * b.zxy - a.zxy * b.yzx; }
 BUILT_IN float length(vec3 a) { return sqrt(dot(a, a)); }
 BUILT_IN vec3 normalize(vec3 a) { return a * (1.0f / length(a)); }
 BUILT_IN uint bitfieldReverse(uint bits) { return __builtin_bitreverse32(bits); }
+BUILT_IN int findMSB(uint bits) { return bits ? 31 - __builtin_clz(bits) : -1; }
+BUILT_IN int bitCount(uint bits) { return __builtin_popcount(bits); }
 BUILT_IN uint floatBitsToUint(float x) { return __builtin_bit_cast(uint, x); }
 BUILT_IN float uintBitsToFloat(uint bits) { return __builtin_bit_cast(float, bits); }
 

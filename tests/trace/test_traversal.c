@@ -144,6 +144,8 @@ TEST(thread_count_changes_no_byte_of_the_tree) {
     for (unsigned threads = 2; threads < 8; threads += 5) {
         Trees again = trees_build(&fixture, threads);
         assert_true(first.cpu->size == again.cpu->size && !memcmp(first.cpu->bytes, again.cpu->bytes, first.cpu->size));
+        assert_true(first.gpu.count == again.gpu.count &&
+                    !memcmp(first.gpu.words, again.gpu.words, first.gpu.count * sizeof(uvec4)));
         trees_free(&again);
     }
     trees_free(&first), fixture_free(&fixture);

@@ -1,23 +1,30 @@
 #include "trace/traversals.h"
 
 #include "support/test.h"
+#include "trace/shader_as_c.h"
 
-bool traversal_supported(Traversal traversal) { return instruction_set_supported(traversal); }
-const char *traversal_name(Traversal traversal) { return instruction_set_name(traversal); }
+bool traversal_supported(Traversal traversal) { return traversal >= ISA_COUNT || instruction_set_supported(traversal); }
+const char *traversal_name(Traversal traversal) {
+    return traversal == SHADER_AS_C ? "shader as C" : instruction_set_name(traversal);
+}
 
 Trees trees_build(const Fixture *fixture, unsigned threads) {
     Error error;
     Geometry geometry = geometry_of(fixture);
     Trees trees = {cpu_tree_build(&geometry, threads, &error)};
-    EXPECT_OK(trees.cpu, error);
+    EXPECT_OK(trees.cpu && gpu_tree_build(&geometry, threads, &trees.gpu, &error), error);
     return trees;
 }
 
-void trees_free(Trees *trees) { cpu_tree_destroy(trees->cpu); }
+void trees_free(Trees *trees) { cpu_tree_destroy(trees->cpu), free(trees->gpu.words); }
 
 void trace_with(Traversal traversal, const Trees *trees, bool any_hit, const Ray *rays, Hit *hits, uint32_t count) {
     static TraceFunction *const functions[2][ISA_COUNT] = {FOR_EACH_ISA(trace_closest), FOR_EACH_ISA(trace_any)};
-    functions[any_hit][traversal](&(Tracer){trees->cpu, fixture_mask}, rays, hits, count);
+    if (traversal < ISA_COUNT)
+        functions[any_hit][traversal](&(Tracer){trees->cpu, fixture_mask}, rays, hits, count);
+    else
+        for (uint32_t i = 0; i < count; i++)
+            hits[i] = trace_shader_as_c(&trees->cpu->geometry, &trees->gpu, rays[i], any_hit);
 }
 
 size_t count_leaks(Traversal traversal, const ClosedMesh *mesh, size_t ray_count) {

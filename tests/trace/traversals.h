@@ -1,10 +1,11 @@
 /* Every traversal behind one call, so that each test runs on all of them. */
 #pragma once
+#include "bvh/gpu_tree.h"
 #include "device/cpu/trace/trace.h"
 #include "trace/fixture.h"
 
-typedef int Traversal; /* An InstructionSet. */
-enum { TRAVERSAL_COUNT = ISA_COUNT };
+typedef int Traversal; /* An InstructionSet, or one of these. */
+enum { SHADER_AS_C = ISA_COUNT, TRAVERSAL_COUNT };
 
 #define FOR_EACH_TRAVERSAL(traversal)                                                                                  \
     for (Traversal traversal = 0; traversal < TRAVERSAL_COUNT; traversal++)                                            \
@@ -12,6 +13,7 @@ enum { TRAVERSAL_COUNT = ISA_COUNT };
 
 typedef struct {
     CpuTree *cpu;
+    GpuTree gpu;
 } Trees;
 
 bool traversal_supported(Traversal traversal);
