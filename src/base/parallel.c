@@ -18,9 +18,7 @@ typedef struct {
     Error *error;
 } Loop;
 
-static void *work(void *argument) {
-    Loop *loop = argument;
-    unsigned worker = loop->workers++;
+static void work(Loop *loop, unsigned worker) {
     Error error;
     for (size_t index = loop->next++; index < loop->count; index = loop->next++) {
         if (loop->task(loop->context, index, worker, &error)) continue;
@@ -29,6 +27,10 @@ static void *work(void *argument) {
         if (index < loop->first_failure) loop->first_failure = index, *loop->error = error;
         pthread_mutex_unlock(&loop->failure_lock);
     }
+}
+
+static void *help(void *loop) {
+    work(loop, ++((Loop *)loop)->workers);
     return NULL;
 }
 
@@ -55,9 +57,9 @@ bool parallel_for(unsigned threads, size_t count, ParallelTask *task, void *cont
     unsigned started = 0;
     /* If the system refuses a thread, the others take its share. */
     while (started + 1 < threads && started + 1 < count && started < MAX_THREADS &&
-           pthread_create(&helpers[started], &attributes, work, &loop) == 0)
+           pthread_create(&helpers[started], &attributes, help, &loop) == 0)
         started++;
-    work(&loop);
+    work(&loop, 0);
     while (started) pthread_join(helpers[--started], NULL);
     pthread_attr_destroy(&attributes);
     return loop.first_failure == count;

@@ -5,7 +5,7 @@
 
 enum { MAX_THREADS = 1024 };
 
-/* worker is below the thread count, and no two calls with the same worker overlap. */
+/* worker is below the thread count, and no two calls with the same worker overlap. The caller is worker 0. */
 typedef bool ParallelTask(void *context, size_t index, unsigned worker, Error *error);
 
 /* The cores that this process may use. */

@@ -1,1 +1,6 @@
-add_subdirectory(cpu/trace)
+add_library(talbot_film STATIC film.c)
+target_link_libraries(talbot_film PUBLIC talbot_scene)
+add_subdirectory(cpu)
+add_subdirectory(vulkan)
+add_library(talbot_device INTERFACE)
+target_link_libraries(talbot_device INTERFACE talbot_cpu talbot_vulkan)

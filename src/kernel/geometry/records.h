@@ -32,12 +32,11 @@ STRUCT(Affine) { Float3 x, y, z, origin; };
 STRUCT(Instance) { Affine to_world, to_object; };
 
 #define SHAPE_MASKED 0x1u      /* A ray tracer must ask hit_is_present(). */
-#define SHAPE_FLIPPED 0x2u     /* Its front is where the corners run clockwise in world space. */
+#define SHAPE_FLIPPED 0x2u     /* Its front is where the stored corners run clockwise, or inside a sphere. */
 #define SHAPE_MIRRORED 0x4u    /* Its transform mirrors, which negates the bitangent. */
 #define SHAPE_SEE_THROUGH 0x8u /* Shadow rays may cross it. */
 #define SHAPE_HAS_UV 0x10u
 #define SHAPE_HAS_TANGENTS 0x20u
-#define SHAPE_INSIDE_OUT 0x40u
 
 /* One placed mesh or sphere. */
 STRUCT(Shape) {

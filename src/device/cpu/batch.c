@@ -1,0 +1,246 @@
+/* The stages that chase pointers run path by path here, and sort sites into blocks for the vector stages. */
+#include "device/cpu/batch.h"
+
+#include "device/cpu/vector_stages.h"
+
+#include <string.h>
+
+static bool filter_hit(const void *scene, const Ray *ray, const Hit *hit) {
+    return hit_is_present(*(const Context *)scene, *ray, *hit);
+}
+
+FUNCTION void add_gain(Context scene, Batch *batch, uint32_t slot, Gain gain) {
+    batch->estimates[slot] = estimate_with_gain(batch->estimates[slot], gain);
+    if (has_feature(scene, FEATURE_PARTS)) batch->parts[slot] = parts_with_gain(batch->parts[slot], gain);
+}
+
+FUNCTION void add_landing(Context scene, Batch *batch, uint32_t at, Landing landing) {
+    uint32_t slot = batch->slots[at];
+    add_gain(scene, batch, slot, landing.gain);
+    batch->estimates[slot].flags |= landing.estimate_flags;
+    if (has_feature(scene, FEATURE_PARTS)) batch->parts[slot] = parts_with_guide(batch->parts[slot], landing.guide);
+    if (batch->observer) {
+        Landing copy = landing; /* Keeps the original in registers. */
+        batch->observer->landed(batch->observer, &batch->paths[at], &batch->rays[at], &batch->hits[at], &copy);
+    }
+}
+
+/* Lanes are listed without a branch, which would be a coin toss. */
+#define LIST_LANES(list, block, condition)                                                                             \
+    uint8_t list[LANES];                                                                                               \
+    uint32_t list##_count = 0;                                                                                         \
+    for (uint32_t lane = 0; lane < (block)->count; lane++)                                                             \
+    list[list##_count] = (uint8_t)lane, list##_count += (condition)
+
+/* Paths go back into the batch's arrays in place: no more come out of the blocks than have gone in. */
+static void queue_paths(Batch *batch, const Block *block) {
+    const Context scene = batch->scene;
+    LIST_LANES(alive, block, has_flag(block->path.flags[lane], PATH_ALIVE));
+    for (uint32_t i = 0, at = batch->path_count; i < alive_count; i++, at++) {
+        batch->paths[at] = read_path(scene, &block->path, alive[i]);
+        batch->rays[at] = ray_of(read_segment(scene, &block->ray, alive[i])), batch->slots[at] = block->slot[alive[i]];
+    }
+    batch->path_count += alive_count;
+}
+
+static void queue_shadows(Batch *batch, const Block *block) {
+    const Context scene = batch->scene;
+    LIST_LANES(lit, block, carries_light(read_connection(scene, &block->connection, lane)));
+    for (uint32_t i = 0, at = batch->shadow_count; i < lit_count; i++, at++) {
+        batch->connections[at] = read_connection(scene, &block->connection, lit[i]);
+        batch->shadow_rays[at] = ray_of(read_segment(scene, &block->shadow_ray, lit[i])),
+        batch->shadow_slots[at] = block->slot[lit[i]];
+    }
+    batch->shadow_count += lit_count;
+}
+
+static void start_samples(Batch *batch) {
+    Block *block = &batch->starts;
+    batch->path_count = 0;
+    for (uint32_t slot = 0; slot < batch->sample_count; slot++) {
+        for (uint branch = batch->first_branch; branch <= last_branch(batch->first_branch); branch++) {
+            uint32_t lane = block->count++;
+            block->x[lane] = batch->samples[slot].x, block->y[lane] = batch->samples[slot].y,
+            block->index[lane] = batch->samples[slot].index;
+            block->branch[lane] = branch, block->slot[lane] = slot;
+        }
+        if (block->count < LANES && slot + 1 < batch->sample_count) continue;
+        FOR_THIS_ISA(start_paths)(&batch->scene, block);
+        queue_paths(batch, block);
+        block->count = 0;
+    }
+}
+
+/* The lanes go down the light tree level by level, so the core overlaps their long, dependent steps. */
+static void walk_light_tree(Context scene, const Block *block, LightChoice *choices) {
+    LIST_LANES(walking, block, !light_is_chosen(choices[lane]));
+    while (walking_count) {
+        uint32_t left = 0;
+        for (uint32_t i = 0; i < walking_count; i++) {
+            uint32_t lane = walking[i];
+            LightChoice choice = choices[lane] = light_choice_step(
+                scene, choices[lane], READ_vec3(block->site.position), READ_vec3(block->site.lit_normal));
+            const char *next = light_is_chosen(choice) ? (char *)&scene.tables->lights[choice.at - LIGHT_LEAF]
+                                                       : (char *)&scene.tables->light_nodes[choice.at];
+            __builtin_prefetch(next), __builtin_prefetch(next + 64), __builtin_prefetch(next + 128);
+            walking[left] = (uint8_t)lane, left += !light_is_chosen(choice);
+        }
+        walking_count = left;
+    }
+}
+
+/* On entry light_kind says which lanes want a light. */
+static void sample_lights(const Context *given, Block *block) {
+    const Context scene = *given;
+    LightChoice choices[LANES];
+    FOR_THIS_ISA(draw_light_numbers)(given, block);
+    for (uint32_t lane = 0; lane < block->count; lane++)
+        choices[lane] = block->light_kind[lane] ? light_choice_start(scene, block->light_numbers[2][lane])
+                                                : (LightChoice){LIGHT_LEAF};
+    if (has_light_kind(scene, KINDS_LOCAL)) walk_light_tree(scene, block, choices);
+
+    uint kinds = 0;
+    for (uint32_t lane = 0; lane < block->count; lane++) {
+        uint index = block->light[lane] = choices[lane].at - LIGHT_LEAF;
+        kinds |= block->light_kind[lane] =
+            choices[lane].probability > 0 ? load_lights(scene, index).flags & KINDS_ALL : 0;
+        block->light_probability[lane] = choices[lane].probability, block->light_sample.density[lane] = 0;
+    }
+    if (kinds & KIND_SKY) {
+        LIST_LANES(skyward, block, block->light_kind[lane] == KIND_SKY);
+        for (uint32_t i = 0; i < skyward_count; i++) {
+            uint32_t lane = skyward[i];
+            vec2 u = light_numbers(scene, block->light[lane], READ_vec2(block->light_numbers));
+            WRITE_vec2(block->light_numbers, u);
+        }
+    }
+    FOR_THIS_ISA(sample_lights)(given, block, kinds);
+
+    for (uint32_t lane = 0; has_feature(scene, FEATURE_VARYING_LIGHTS) && lane < block->count; lane++) {
+        LightSample drawn = read_light_sample(scene, &block->light_sample, lane);
+        drawn = light_sample_with_material(scene, block->light[lane], READ_vec3(block->site.position), drawn);
+        WRITE_vec3(block->light_sample.radiance, drawn.radiance);
+    }
+}
+
+static void shade_block(Batch *batch, MaterialClass class) {
+    Block *block = &batch->blocks[class];
+    const Context scene = batch->scene;
+    if (scene.only.light_kinds) sample_lights(&batch->scene, block);
+    FOR_THIS_ISA(shade_sites)(&batch->scene, block, class);
+    for (uint32_t lane = 0; batch->observer && lane < block->count; lane++) {
+        LightSample light = read_light_sample(scene, &block->light_sample, lane);
+        Connection connection = read_connection(scene, &block->connection, lane);
+        Flight next = {read_path(scene, &block->path, lane), read_segment(scene, &block->ray, lane)};
+        batch->observer->shaded(batch->observer, &light, &connection, &next);
+    }
+    queue_shadows(batch, block);
+    queue_paths(batch, block);
+    block->count = 0;
+}
+
+FUNCTION void arrive(Batch *batch, uint32_t at, MaterialClass class, uint traits) {
+    Context scene = batch->scene;
+    scene.only.traits = traits;
+    Arrival arrival = path_arrive(scene, batch->paths[at], batch->rays[at], batch->hits[at]);
+    if (has_feature(scene, FEATURE_EMISSION | FEATURE_PARTS | FEATURE_LABELS) || batch->observer)
+        add_landing(scene, batch, at, arrival.landing);
+    if (arrival.outcome == ARRIVAL_PASSES) {
+        uint32_t next = batch->path_count++;
+        batch->paths[next] = arrival.path, batch->rays[next] = arrival.onward, batch->slots[next] = batch->slots[at];
+    } else if (arrival.outcome == ARRIVAL_SCATTERS) {
+        Block *block = &batch->blocks[class];
+        uint32_t lane = block->count++;
+        write_path(scene, &block->path, lane, arrival.path);
+        write_site(scene, &block->site, lane, arrival.site);
+        write_bsdf(scene, &block->bsdf, lane, arrival.bsdf);
+        block->slot[lane] = batch->slots[at], block->light_kind[lane] = has_spread_lobe(scene, arrival.bsdf);
+        if (block->count == LANES) shade_block(batch, class);
+    }
+}
+
+#define DEFINE_ARRIVE(name, traits)                                                                                    \
+    static __attribute__((noinline)) void arrive_at_##name(Batch *batch, uint32_t at) {                                \
+        arrive(batch, at, CLASS_##name, traits);                                                                       \
+    }
+MATERIAL_CLASSES(DEFINE_ARRIVE)
+
+static void arrive_in_class(Batch *batch, uint32_t at) {
+    uint wanted = load_materials(batch->scene, hit_shape(batch->scene, batch->hits[at]).material).traits;
+#define TRY_CLASS(name, traits)                                                                                        \
+    if (!(wanted & ~(traits))) {                                                                                       \
+        arrive_at_##name(batch, at);                                                                                   \
+        return;                                                                                                        \
+    }
+    MATERIAL_CLASSES(TRY_CLASS)
+}
+
+static void land_paths(Batch *batch) {
+    enum { LOOK_AHEAD = 6 };
+    const Context scene = batch->scene;
+    uint16_t struck[BATCH_PATHS], escaped[BATCH_PATHS];
+    uint32_t struck_count = 0, escaped_count = 0;
+    for (uint32_t at = 0; at < batch->path_count; at++) {
+        uint primitive = batch->hits[at].primitive;
+        struck[struck_count] = escaped[escaped_count] = (uint16_t)at;
+        struck_count += primitive != NONE, escaped_count += primitive == NONE;
+        if (scene.tables->triangles)
+            __builtin_prefetch(&scene.tables->triangles[primitive < SPHERE_PRIMITIVE ? primitive : 0]);
+    }
+    for (uint32_t i = 0; i < escaped_count; i++) {
+        uint32_t at = escaped[i];
+        add_landing(scene, batch, at, path_escape(scene, batch->paths[at], unpack3(batch->rays[at].direction)));
+    }
+    batch->path_count = batch->shadow_count = 0;
+    for (uint32_t i = 0; i < struck_count; i++) {
+        uint ahead = i + LOOK_AHEAD < struck_count ? batch->hits[struck[i + LOOK_AHEAD]].primitive : NONE;
+        if (ahead < SPHERE_PRIMITIVE) {
+            Triangle triangle = load_triangles(scene, ahead);
+            const Vertex *vertices = scene.tables->vertices;
+            __builtin_prefetch(&vertices[triangle.a]), __builtin_prefetch(&vertices[triangle.b]),
+                __builtin_prefetch(&vertices[triangle.c]);
+        }
+        arrive_in_class(batch, struck[i]);
+    }
+    for (MaterialClass class = 0; class < CLASS_COUNT; class ++)
+        if (batch->blocks[class].count) shade_block(batch, class);
+}
+
+/* Any blocker ends a shadow ray, unless it is see-through. Such rays are then followed from surface to surface. */
+static void trace_shadows(Batch *batch, const Tracer *tracer) {
+    const Context scene = batch->scene;
+    for (bool in_order = false; batch->shadow_count; in_order = true) {
+        uint32_t count = batch->shadow_count, clear_count = 0;
+        (in_order ? FOR_THIS_ISA(trace_closest) : FOR_THIS_ISA(trace_any))(tracer, batch->shadow_rays, batch->hits,
+                                                                           count);
+        batch->ray_count += count, batch->shadow_count = 0;
+        uint16_t clear[BATCH_PATHS];
+        for (uint32_t at = 0; at < count; at++)
+            clear[clear_count] = (uint16_t)at, clear_count += batch->hits[at].primitive == NONE;
+        for (uint32_t i = 0; i < clear_count; i++) {
+            add_gain(scene, batch, batch->shadow_slots[clear[i]], gain_of(batch->connections[clear[i]]));
+            if (batch->observer) batch->observer->lit(batch->observer, &batch->connections[clear[i]]);
+        }
+        for (uint32_t at = 0; has_feature(scene, FEATURE_SEE_THROUGH) && at < count; at++) {
+            if (batch->hits[at].primitive == NONE || !blocker_is_see_through(scene, batch->hits[at])) continue;
+            Shadow shadow = {batch->connections[at], segment_of(batch->shadow_rays[at])};
+            if (in_order) shadow = shadow_cross(scene, shadow, batch->hits[at]);
+            uint32_t next = batch->shadow_count;
+            batch->connections[next] = shadow.connection, batch->shadow_rays[next] = ray_of(shadow.ray),
+            batch->shadow_slots[next] = batch->shadow_slots[at];
+            batch->shadow_count += carries_light(shadow.connection);
+        }
+    }
+}
+
+void FOR_THIS_ISA(run_batch)(Batch *batch) {
+    const Tracer tracer = {batch->tree, filter_hit, &batch->scene};
+    memset(batch->estimates, 0, batch->sample_count * sizeof *batch->estimates);
+    if (has_feature(batch->scene, FEATURE_PARTS)) memset(batch->parts, 0, batch->sample_count * sizeof *batch->parts);
+    for (start_samples(batch); batch->path_count;) {
+        FOR_THIS_ISA(trace_closest)(&tracer, batch->rays, batch->hits, batch->path_count);
+        batch->ray_count += batch->path_count;
+        land_paths(batch);
+        trace_shadows(batch, &tracer);
+    }
+}

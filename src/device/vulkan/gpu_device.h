@@ -1,0 +1,13 @@
+#pragma once
+#include "device/device.h"
+#include "device/vulkan/compute.h"
+
+typedef struct {
+    Device base;
+    Gpu gpu;
+    Compute compute;
+    const PackedScene *scene;
+    unsigned host_threads;
+    uint32_t thread_count, wave_items, steps, most_steps;
+    GpuBuffer counters, counters_seen, threads, tallies, parts;
+} GpuDevice;

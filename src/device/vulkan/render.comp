@@ -1,0 +1,129 @@
+#version 460
+/* All stages fused. A thread takes item after item, and starts a new path as soon as one ends, so its lanes stay busy.
+ * After launch.steps rays it pauses, wherever it is, and the next submission goes on from there. One thread adds up
+ * an item's samples in order, so neither the pauses nor which thread it was can change a bit. */
+#include "device/vulkan/prelude.glsl"
+
+layout(push_constant, scalar) uniform Push { Launch launch; };
+
+struct Thread {
+    Flight flight;
+    Estimate estimate;
+    Tally tally;
+    uint item;  /* NONE before the first, and after the last. */
+    uint place; /* Of its sample in the item. */
+};
+
+struct PausedThread {
+    Thread thread;
+    Parts parts;
+};
+
+BUFFER_OF(CounterBuffer, Counters);
+BUFFER_OF(TallyBuffer, Tally);
+BUFFER_OF(PartsBuffer, Parts);
+BUFFER_OF(ThreadBuffer, PausedThread);
+
+#define counters CounterBuffer(bits_of(launch.counters)).entries[0]
+#define paused ThreadBuffer(bits_of(launch.threads)).entries[gl_GlobalInvocationID.x]
+
+const Float3 ZERO = Float3(0.0, 0.0, 0.0);
+
+Thread thread;
+Parts parts;
+
+void add_gain(Context scene, Gain gain) {
+    thread.estimate = estimate_with_gain(thread.estimate, gain);
+    if (has_feature(scene, FEATURE_PARTS)) parts = parts_with_gain(parts, gain);
+}
+
+/* False if there is no work left. */
+bool start_next_path(Context scene) {
+    uint branch = path_branch(thread.flight.path) + 1u;
+    if (thread.item != NONE && branch > last_branch(launch.first_branch)) {
+        thread.tally = tally_with_estimate(thread.tally, thread.estimate, thread.place++);
+        thread.estimate = Estimate(ZERO, 0u), branch = launch.first_branch;
+        if (thread.place == item_at(launch, thread.item).samples) {
+            TallyBuffer(bits_of(launch.tallies)).entries[thread.item] = thread.tally;
+            if (has_feature(scene, FEATURE_PARTS)) PartsBuffer(bits_of(launch.parts)).entries[thread.item] = parts;
+            atomicAdd(counters.finished_items, 1u);
+            thread.item = NONE;
+        }
+    }
+    while (thread.item == NONE) {
+        uint item = counters.next_item < launch.item_count ? atomicAdd(counters.next_item, 1u) : NONE;
+        if (item >= launch.item_count) return false;
+        if (item_at(launch, item).samples > 0u) thread.item = item;
+        else atomicAdd(counters.finished_items, 1u);
+        thread.estimate = Estimate(ZERO, 0u), thread.tally = Tally(ZERO, 0u, ZERO, 0u), parts = Parts(ZERO, ZERO, ZERO, ZERO, ZERO);
+        thread.place = 0u, branch = launch.first_branch;
+    }
+    Item item = item_at(launch, thread.item);
+    thread.flight = path_start(scene, launch.left + item.x, launch.top + item.y, item.first_sample + thread.place, branch);
+    return true;
+}
+
+LightSample sample_a_light(Context scene, Path path, Site site) {
+    vec4 u = path_numbers(path, NUMBERS_FOR_LIGHT);
+    LightChoice choice = light_choice_start(scene, u.z);
+    while (has_light_kind(scene, KINDS_LOCAL) && !light_is_chosen(choice)) choice = light_choice_step(scene, choice, site.position, site.lit_normal);
+    if (!(choice.probability > 0.0)) return no_light_sample();
+    uint index = choice.at - LIGHT_LEAF;
+    LightSample drawn = light_sample(scene, load_lights(scene, index), choice.probability, site.position, light_numbers(scene, index, u.xy));
+    return light_sample_with_material(scene, index, site.position, drawn);
+}
+
+void trace_shadow(Context scene, Shadow shadow) {
+    for (bool in_order = false; carries_light(shadow.connection); in_order = true) {
+        Hit hit = trace(scene, ray_of(shadow.ray), !(in_order && has_feature(scene, FEATURE_SEE_THROUGH)));
+        thread.tally.rays++;
+        if (hit.primitive == NONE) add_gain(scene, gain_of(shadow.connection));
+        if (hit.primitive == NONE || !blocker_is_see_through(scene, hit)) break;
+        if (in_order) shadow = shadow_cross(scene, shadow, hit);
+    }
+}
+
+void follow_ray(Context scene) {
+    Ray ray = ray_of(thread.flight.ray);
+    Hit hit = trace(scene, ray, false);
+    thread.tally.rays++;
+    Arrival arrival;
+    if (hit.primitive == NONE) arrival.outcome = ARRIVAL_ENDS, arrival.landing = path_escape(scene, thread.flight.path, thread.flight.ray.direction);
+    else arrival = path_arrive(scene, thread.flight.path, ray, hit);
+    add_gain(scene, arrival.landing.gain);
+    thread.estimate.flags |= arrival.landing.estimate_flags;
+    if (has_feature(scene, FEATURE_PARTS)) parts = parts_with_guide(parts, arrival.landing.guide);
+
+    if (arrival.outcome == ARRIVAL_ENDS) thread.flight.path.flags &= ~PATH_ALIVE;
+    if (arrival.outcome == ARRIVAL_PASSES) thread.flight = Flight(arrival.path, segment_of(arrival.onward));
+    if (arrival.outcome != ARRIVAL_SCATTERS) return;
+    LightSample light = no_light_sample();
+    if (has_light_kind(scene, KINDS_ALL) && has_spread_lobe(scene, arrival.bsdf)) light = sample_a_light(scene, arrival.path, arrival.site);
+    Lobes lobes = path_lobes(scene, arrival.path, arrival.site, arrival.bsdf);
+    Shadow shadow = path_connect(scene, arrival.path, arrival.site, arrival.bsdf, lobes, light);
+    thread.flight = path_scatter(scene, arrival.path, arrival.site, arrival.bsdf, lobes);
+    if (has_light_kind(scene, KINDS_ALL)) trace_shadow(scene, shadow);
+}
+
+/* Fields that this scene does not need are not kept, which frees their registers. */
+#define RESUME_FIELD(Type, name, needed) thread.flight.path.name = (needed) ? thread.flight.path.name : ZERO_##Type;
+
+void main() {
+    Context scene = specialized_scene();
+    thread = paused.thread;
+    if (has_feature(scene, FEATURE_PARTS)) parts = paused.parts;
+    if (launch.fresh != 0u) thread.item = NONE, thread.flight.path.flags = 0u;
+    for (uint turn = 0u; turn < launch.steps; turn++) {
+        if (!has_flag(thread.flight.path.flags, PATH_ALIVE) && !start_next_path(scene)) break;
+        PATH_FIELDS(RESUME_FIELD)
+        follow_ray(scene);
+    }
+    PATH_FIELDS(RESUME_FIELD)
+    paused.thread = thread;
+    if (has_feature(scene, FEATURE_PARTS)) paused.parts = parts;
+
+    /* Counts bits two ways. They differ only if the driver no longer lets a loop go round. */
+    uint bits = 0u;
+    for (uint rest = launch.steps + 2u; rest != 0u; rest >>= 1) bits++;
+    if (bits != uint(findMSB(launch.steps + 2u)) + 1u) counters.cut_short = 1u;
+}

@@ -1,0 +1,1 @@
+talbot_layer(render talbot_device)
