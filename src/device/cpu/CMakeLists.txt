@@ -11,6 +11,14 @@ if(TALBOT_OPT AND NOT TALBOT_SANITIZE AND NOT CMAKE_BUILD_TYPE STREQUAL Debug)
   set(TALBOT_VECTORISED TRUE CACHE INTERNAL "")
 endif()
 
+set(combine "instcombine<no-verify-fixpoint>")
+if(clang_major LESS 20)
+  set(scalarizer scalarizer)
+  set(scalarizer_option -scalarize-load-store)
+else()
+  set(scalarizer "scalarizer<load-store>")
+endif()
+
 add_library(talbot_cpu STATIC cpu_device.c)
 target_link_libraries(talbot_cpu PUBLIC talbot_film talbot_trace)
 foreach(isa ${TALBOT_INSTRUCTION_SETS})
@@ -34,7 +42,7 @@ foreach(isa ${TALBOT_INSTRUCTION_SETS})
     OUTPUT ${stem}.o ${stem}.remarks
     COMMAND ${CMAKE_C_COMPILER} ${flags} -I${PROJECT_SOURCE_DIR}/src -DKERNEL_INLINE_ALL -MD -MF ${stem}.d -MT ${stem}.o
             -Xclang -disable-llvm-passes -emit-llvm -c ${CMAKE_CURRENT_SOURCE_DIR}/vector_stages.c -o ${stem}.bc
-    COMMAND ${TALBOT_OPT} "-passes=function(sroa),always-inline,function(sroa,instcombine<no-verify-fixpoint>,scalarizer,instcombine<no-verify-fixpoint>,simplifycfg)"
+    COMMAND ${TALBOT_OPT} ${scalarizer_option} "-passes=function(sroa),always-inline,function(sroa,${combine},${scalarizer},${combine},simplifycfg)"
             ${stem}.bc -o ${stem}.scalar.bc
     COMMAND ${CMAKE_C_COMPILER} ${flags} -Wno-unused-command-line-argument -foptimization-record-file=${stem}.remarks
             -foptimization-record-passes=loop-vectorize -c ${stem}.scalar.bc -o ${stem}.o
