@@ -57,6 +57,12 @@ bool importer_add_light(Importer *importer, SceneLight light) {
     return ARRAY_PUSH(importer->scene->lights, light, importer->error);
 }
 
+SceneMaterial importer_plain_material(void) {
+    SceneMaterial material = scene_material_default(MODEL_DIFFUSE);
+    material.inputs[INPUT_COLOR] = input_scalar(0.7f);
+    return material;
+}
+
 bool importer_multiply(Importer *importer, SceneInput *input, SceneInput factor) {
     for (int i = 0; i < 3; i++) input->value[i] *= factor.value[i];
     if (input->texture == NONE || factor.texture == NONE) {

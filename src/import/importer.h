@@ -66,6 +66,8 @@ bool importer_add_camera(Importer *importer, const SceneCamera *camera, const ch
 bool importer_add_texture(Importer *importer, const SceneTexture *texture, uint32_t *index);
 bool importer_add_instance(Importer *importer, SceneInstance instance);
 bool importer_add_light(Importer *importer, SceneLight light);
+/* For a mesh whose file gives it no material: light grey and matt. */
+SceneMaterial importer_plain_material(void);
 /* Multiplies *input by factor, with a product texture only if both are textured. */
 bool importer_multiply(Importer *importer, SceneInput *input, SceneInput factor);
 /* Multiplies *input by a channel of the vertex colours. */

@@ -82,7 +82,8 @@ static bool store_tangents(Tangents *t, Error *error) {
 }
 
 bool mesh_smooth_tangents(SceneMesh *mesh, uint32_t uv_set, Error *error) {
-    if (!mesh->normals || !mesh->uvs[uv_set] || !mesh->vertex_count) return true;
+    if (!mesh->uvs[uv_set] || !mesh->triangle_count) return true;
+    if (!mesh->normals && !(mesh_unweld(mesh, error) && mesh_smooth_normals(mesh, error))) return false;
     Tangents t = {.mesh = mesh, .uv_set = uv_set};
     const VertexArray arrays[] = {{mesh->positions, 3}, {mesh->normals, 3}, {mesh->uvs[uv_set], 2}};
     size_t distinct;
