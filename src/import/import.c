@@ -2,9 +2,11 @@
 
 #include "base/file.h"
 #include "import/deferred.h"
+#include "import/json/builtin.h"
 #include "scene/check.h"
 
 #include <stdio.h>
+#include <string.h>
 
 static const struct {
     const char *ending;
@@ -54,8 +56,10 @@ bool import_file(Importer *importer, const char *path, Location from) {
 bool import_scene(const char *name, const ImportOptions *options, Scene *scene, Error *error) {
     *scene = scene_default();
     Importer importer = {.scene = scene, .options = options, .error = error};
-    bool ok = import_file(&importer, name, (Location){0}) && importer_load(&importer) &&
-              importer_report_problems(&importer) && scene_check(scene, error);
+    const char *builtin = builtin_scene_text(name);
+    bool ok = (builtin ? import_json_text(&importer, name, builtin, strlen(builtin))
+                       : import_file(&importer, name, (Location){0})) &&
+              importer_load(&importer) && importer_report_problems(&importer) && scene_check(scene, error);
     if (!ok && !error->file[0] && error->status == TALBOT_ERR_INPUT)
         error_set(error, error->status, (Location){name, 0}, "%s", error->message);
     importer_free(&importer);

@@ -1,0 +1,17 @@
+# Embeds the built-in scenes and the schema in talbot_import, as the initialisers that builtin.c includes.
+function(talbot_embed output pattern)
+  file(GLOB paths CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/${pattern})
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${paths})
+  set(entries "")
+  foreach(path ${paths})
+    get_filename_component(name ${path} NAME_WE)
+    file(READ ${path} hex HEX)
+    string(REGEX REPLACE "(..)" "\\\\x\\1" escaped ${hex})
+    string(APPEND entries "{\"${name}\", \"${escaped}\"},\n")
+  endforeach()
+  file(CONFIGURE OUTPUT embedded/${output} CONTENT "${entries}" @ONLY)
+endfunction()
+
+talbot_embed(scenes.inc scenes/*.json)
+talbot_embed(schemas.inc scenes/schema/*.json)
+target_include_directories(talbot_import PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
