@@ -1,4 +1,4 @@
-/* Finds the vertices that are equal, bit for bit, with meshoptimizer. */
+/* Finds the vertices that are equal, bit for bit. */
 #pragma once
 #include "base/error.h"
 
@@ -10,5 +10,5 @@ typedef struct {
     size_t width;      /* Words a vertex. */
 } VertexArray;
 
-/* Numbers the distinct vertices in the order that they first come. Takes up to four arrays. Free the result. */
+/* Numbers the distinct vertices in the order that they first come. Free the result. */
 uint32_t *weld(const VertexArray *arrays, size_t array_count, size_t vertex_count, size_t *distinct, Error *error);
