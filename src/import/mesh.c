@@ -7,10 +7,6 @@ static bool counts_fit(size_t vertex_count, size_t triangle_count, Error *error)
            fail(error, TALBOT_ERR_INPUT, "a mesh may have at most %d vertices or triangles", INT32_MAX);
 }
 
-float linear_vertex_color(float encoded) {
-    return encoded <= 0.04045f ? fmaxf(encoded, 0) / 12.92f : powf((encoded + 0.055f) / 1.055f, 2.4f);
-}
-
 bool mesh_create(SceneMesh *mesh, size_t vertex_count, size_t triangle_count, unsigned extras, Error *error) {
     *mesh = (SceneMesh){0};
     if (!counts_fit(vertex_count, triangle_count, error)) return false;

@@ -11,9 +11,6 @@ bool mesh_resize_triangles(SceneMesh *mesh, size_t triangle_count, Error *error)
 
 static inline void store_double3(float *to, Double3 v) { to[0] = (float)v.x, to[1] = (float)v.y, to[2] = (float)v.z; }
 
-/* What a vertex colour that is stored as sRGB means. */
-float linear_vertex_color(float encoded);
-
 /* Those below need indices that are in range. */
 
 /* All zeros for a triangle with no area. */

@@ -33,13 +33,13 @@ bool accessor_describe(Gltf *gltf, const json_t *object, const char *key, Access
         const char *name;
         size_t width;
     } shapes[] = {{"SCALAR", 1}, {"VEC2", 2}, {"VEC3", 3}, {"VEC4", 4}, {"MAT4", 16}};
-    const json_t *json = get_item(gltf, object, key, "accessors");
+    const json_t *json = gltf_item(gltf, object, key, "accessors");
     *accessor =
-        (Accessor){json, .count = get_size(gltf, json, "count", 0), .type = get_size(gltf, json, "componentType", 0),
-                   .normalized = get_flag(gltf, json, "normalized", false)};
-    if (!json || !require(gltf, json, "count")) return false;
+        (Accessor){json, .count = gltf_size(gltf, json, "count", 0), .type = gltf_size(gltf, json, "componentType", 0),
+                   .normalized = gltf_flag(gltf, json, "normalized", false)};
+    if (!json || !gltf_require(gltf, json, "count")) return false;
     for (size_t i = 0; i < COUNT_OF(shapes); i++)
-        if (strcmp(get_text(gltf, json, "type", ""), shapes[i].name) == 0) accessor->width = shapes[i].width;
+        if (strcmp(gltf_text(gltf, json, "type", ""), shapes[i].name) == 0) accessor->width = shapes[i].width;
     if (!accessor->width) return gltf_fail(gltf, json, "type", "must be SCALAR, VEC2, VEC3, VEC4 or MAT4");
     if (accessor->type < I8 || accessor->type > F32 || accessor->type == U16 + 1)
         return gltf_fail(gltf, json, "componentType", "is unknown");
@@ -50,7 +50,7 @@ bool accessor_describe(Gltf *gltf, const json_t *object, const char *key, Access
 /* `object` has the members bufferView and byteOffset. */
 static const uint8_t *find_data(Gltf *gltf, const json_t *object, size_t count, size_t size, size_t stride) {
     Block view = gltf_view(gltf, object);
-    size_t offset = get_size(gltf, object, "byteOffset", 0);
+    size_t offset = gltf_size(gltf, object, "byteOffset", 0);
     if (!gltf->failed && offset + (count ? (count - 1) * stride + size : 0) <= view.size) return view.data + offset;
     gltf_fail(gltf, object, NULL, "claims %zu elements, which run past the end of its buffer view", count);
     return NULL;
@@ -58,8 +58,8 @@ static const uint8_t *find_data(Gltf *gltf, const json_t *object, size_t count, 
 
 bool accessor_open(Gltf *gltf, const json_t *object, const char *key, Accessor *accessor) {
     if (!accessor_describe(gltf, object, key, accessor)) return false;
-    const json_t *view = get_item(gltf, accessor->json, "bufferView", "bufferViews");
-    size_t size = accessor->stride, stride = get_size(gltf, view, "byteStride", 0);
+    const json_t *view = gltf_item(gltf, accessor->json, "bufferView", "bufferViews");
+    size_t size = accessor->stride, stride = gltf_size(gltf, view, "byteStride", 0);
     if (stride && (stride < size || stride > 256))
         return gltf_fail(gltf, view, "byteStride", "must be from %zu to 256", size);
     if (stride) accessor->stride = stride;
@@ -92,13 +92,13 @@ typedef void Convert(const Accessor *accessor, const uint8_t *from, size_t strid
 
 static void apply_sparse(Gltf *gltf, const Accessor *accessor, Range range, size_t width, Convert *convert,
                          uint32_t *words) {
-    const json_t *sparse = get_object(gltf, accessor->json, "sparse"), *indices = get_object(gltf, sparse, "indices");
-    if (!sparse || !require(gltf, sparse, "indices") || !require(gltf, sparse, "values")) return;
-    size_t count = get_size(gltf, sparse, "count", 0), type = get_size(gltf, indices, "componentType", 0);
+    const json_t *sparse = gltf_object(gltf, accessor->json, "sparse"), *indices = gltf_object(gltf, sparse, "indices");
+    if (!sparse || !gltf_require(gltf, sparse, "indices") || !gltf_require(gltf, sparse, "values")) return;
+    size_t count = gltf_size(gltf, sparse, "count", 0), type = gltf_size(gltf, indices, "componentType", 0);
     size_t size = accessor->width * type_size(accessor->type);
     if (!is_index_type(type)) gltf_fail(gltf, indices, "componentType", "must be an unsigned integer");
     const uint8_t *places = find_data(gltf, indices, count, type_size(type), type_size(type));
-    const uint8_t *values = find_data(gltf, get_object(gltf, sparse, "values"), count, size, size);
+    const uint8_t *values = find_data(gltf, gltf_object(gltf, sparse, "values"), count, size, size);
     for (size_t i = 0; i < count && !gltf->failed; i++) {
         size_t place = index_at(places + i * type_size(type), type);
         if (place >= accessor->count)
@@ -134,7 +134,7 @@ uint32_t *accessor_indices(Gltf *gltf, const Accessor *accessor) {
     return read_range(gltf, accessor, (Range){0, accessor->count}, 1, convert_indices);
 }
 
-float *get_floats(Gltf *gltf, const json_t *object, const char *key, size_t width, size_t *count) {
+float *gltf_floats(Gltf *gltf, const json_t *object, const char *key, size_t width, size_t *count) {
     Accessor accessor;
     if (!accessor_open(gltf, object, key, &accessor)) return NULL;
     float *values = accessor_floats(gltf, &accessor, (Range){0, *count = accessor.count}, width);

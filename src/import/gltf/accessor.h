@@ -24,4 +24,4 @@ float accessor_unit(const Accessor *accessor);
 float *accessor_floats(Gltf *gltf, const Accessor *accessor, Range range, size_t width);
 uint32_t *accessor_indices(Gltf *gltf, const Accessor *accessor);
 /* All of the accessor that the member names, which must be finite. NULL also if there is none. */
-float *get_floats(Gltf *gltf, const json_t *object, const char *key, size_t width, size_t *count);
+float *gltf_floats(Gltf *gltf, const json_t *object, const char *key, size_t width, size_t *count);

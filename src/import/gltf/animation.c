@@ -24,9 +24,9 @@ static Target follow_pointer(Gltf *gltf, const char *pointer) {
 }
 
 static Target target_of(Gltf *gltf, const json_t *channel) {
-    const json_t *target = get_object(gltf, channel, "target");
-    const char *pointer = get_text(gltf, get_extension(gltf, target, "KHR_animation_pointer"), "pointer", NULL);
-    if (!pointer) return (Target){get_item(gltf, target, "node", "nodes"), get_text(gltf, target, "path", "")};
+    const json_t *target = gltf_object(gltf, channel, "target");
+    const char *pointer = gltf_text(gltf, gltf_extension(gltf, target, "KHR_animation_pointer"), "pointer", NULL);
+    if (!pointer) return (Target){gltf_item(gltf, target, "node", "nodes"), gltf_text(gltf, target, "path", "")};
     Target found = follow_pointer(gltf, pointer);
     if (!found.object && !gltf->failed)
         gltf_check(gltf,
@@ -67,19 +67,19 @@ static json_t *sample(Track track, double time) {
 }
 
 static void apply_channel(Gltf *gltf, const json_t *animation, const json_t *channel) {
-    const json_t *samplers = get_array(gltf, animation, "samplers");
-    const json_t *sampler = json_array_get(samplers, get_index(gltf, channel, "sampler", samplers));
+    const json_t *samplers = gltf_array(gltf, animation, "samplers");
+    const json_t *sampler = json_array_get(samplers, gltf_index(gltf, channel, "sampler", samplers));
     Target target = target_of(gltf, channel);
     Accessor output;
-    if (!target.object || !require(gltf, channel, "sampler") || !require(gltf, sampler, "input") ||
-        !require(gltf, sampler, "output") || !accessor_describe(gltf, sampler, "output", &output))
+    if (!target.object || !gltf_require(gltf, channel, "sampler") || !gltf_require(gltf, sampler, "input") ||
+        !gltf_require(gltf, sampler, "output") || !accessor_describe(gltf, sampler, "output", &output))
         return;
-    const char *interpolation = get_text(gltf, sampler, "interpolation", "LINEAR");
+    const char *interpolation = gltf_text(gltf, sampler, "interpolation", "LINEAR");
     Track track = {.cubic = strcmp(interpolation, "CUBICSPLINE") == 0,
                    .stepped = strcmp(interpolation, "STEP") == 0,
                    .is_rotation = strcmp(target.key, "rotation") == 0};
-    float *times = get_floats(gltf, sampler, "input", 1, &track.key_count);
-    float *values = get_floats(gltf, sampler, "output", output.width, &output.count);
+    float *times = gltf_floats(gltf, sampler, "input", 1, &track.key_count);
+    float *values = gltf_floats(gltf, sampler, "output", output.width, &output.count);
     size_t rows = track.key_count * (track.cubic ? 3 : 1);
     if (!rows || !output.count || output.count % rows)
         gltf_fail(gltf, sampler, "output", "does not have values for each key of the input");
@@ -114,7 +114,7 @@ void gltf_animate(Gltf *gltf) {
     uint32_t chosen = chosen_animation(gltf, animations);
     if (!gltf->importer->options->animated && chosen == NONE) return;
     for (size_t i = 0; i < json_array_size(animations); i++) {
-        const json_t *animation = json_array_get(animations, i), *channels = get_array(gltf, animation, "channels");
+        const json_t *animation = json_array_get(animations, i), *channels = gltf_array(gltf, animation, "channels");
         if (chosen == NONE ? repeats_a_target(gltf, channels) : i != chosen) continue;
         for (size_t k = 0; k < json_array_size(channels) && !gltf->failed; k++)
             apply_channel(gltf, animation, json_array_get(channels, k));

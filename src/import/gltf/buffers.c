@@ -28,7 +28,7 @@ static void decode_percents(const char *uri, char *name) {
 }
 
 void gltf_follow_uri(Gltf *gltf, const json_t *object, Block *data, const char **path) {
-    const char *uri = get_text(gltf, object, "uri", "");
+    const char *uri = gltf_text(gltf, object, "uri", "");
     *data = (Block){0}, *path = NULL;
     if (strncasecmp(uri, "data:", strlen("data:")) == 0) {
         *data = decode_data_uri(gltf, object, uri);
@@ -45,8 +45,8 @@ void gltf_follow_uri(Gltf *gltf, const json_t *object, Block *data, const char *
 
 static Block load_buffer(Gltf *gltf, const json_t *buffer, Block binary) {
     Block block = binary;
-    const char *uri = get_text(gltf, buffer, "uri", NULL), *path = NULL;
-    if (get_flag(gltf, get_extension(gltf, buffer, "EXT_meshopt_compression"), "fallback", false)) return (Block){0};
+    const char *uri = gltf_text(gltf, buffer, "uri", NULL), *path = NULL;
+    if (gltf_flag(gltf, gltf_extension(gltf, buffer, "EXT_meshopt_compression"), "fallback", false)) return (Block){0};
     if (uri) gltf_follow_uri(gltf, buffer, &block, &path);
     if (path && gltf_check(gltf, ARRAY_RESERVE(gltf->owned, gltf->owned.count + 1, gltf->error))) {
         Bytes bytes;
@@ -54,7 +54,7 @@ static Block load_buffer(Gltf *gltf, const json_t *buffer, Block binary) {
         block = (Block){(const uint8_t *)bytes.data, bytes.size};
     }
     if (uri && !block.data) gltf_fail(gltf, buffer, "uri", "names \"%.500s\", which is missing", uri);
-    size_t length = get_size(gltf, buffer, "byteLength", block.size);
+    size_t length = gltf_size(gltf, buffer, "byteLength", block.size);
     if (block.data && length > block.size)
         gltf_fail(gltf, buffer, "byteLength", "is %zu, but the data is cut short at %zu bytes", length, block.size);
     return block;
@@ -62,9 +62,9 @@ static Block load_buffer(Gltf *gltf, const json_t *buffer, Block binary) {
 
 /* `range` has the members buffer, byteOffset and byteLength. */
 static Block slice(Gltf *gltf, const json_t *range, const Block *buffers) {
-    uint32_t index = get_index(gltf, range, "buffer", gltf_list(gltf, "buffers"));
-    size_t offset = get_size(gltf, range, "byteOffset", 0), length = get_size(gltf, range, "byteLength", 0);
-    if (!require(gltf, range, "buffer") || gltf->failed || !buffers[index].data) return (Block){0};
+    uint32_t index = gltf_index(gltf, range, "buffer", gltf_list(gltf, "buffers"));
+    size_t offset = gltf_size(gltf, range, "byteOffset", 0), length = gltf_size(gltf, range, "byteLength", 0);
+    if (!gltf_require(gltf, range, "buffer") || gltf->failed || !buffers[index].data) return (Block){0};
     if (offset + length <= buffers[index].size) return (Block){buffers[index].data + offset, length};
     return gltf_fail(gltf, range, NULL, "runs past the end of its buffer"), (Block){0};
 }
@@ -93,8 +93,8 @@ static bool decode_meshopt(const char *mode, const char *filter, Block source, s
 
 static Block unpack_meshopt(Gltf *gltf, const json_t *packed, const Block *buffers) {
     Block source = slice(gltf, packed, buffers);
-    size_t count = get_size(gltf, packed, "count", 0), stride = get_size(gltf, packed, "byteStride", 0);
-    const char *mode = get_text(gltf, packed, "mode", ""), *filter = get_text(gltf, packed, "filter", "NONE");
+    size_t count = gltf_size(gltf, packed, "count", 0), stride = gltf_size(gltf, packed, "byteStride", 0);
+    const char *mode = gltf_text(gltf, packed, "mode", ""), *filter = gltf_text(gltf, packed, "filter", "NONE");
     if (!source.data || !stride || stride > 256 || count * stride > source.size * MESHOPT_MAX_RATIO)
         return gltf_fail(gltf, packed, NULL, "has a count or a stride that its data cannot hold"), (Block){0};
     uint8_t *data = gltf_allocate_owned(gltf, count, stride);
@@ -113,14 +113,14 @@ void gltf_load_views(Gltf *gltf, Block binary) {
         gltf->data_size += buffers[i].size;
     }
     for (size_t i = 0; i < json_array_size(views) && !gltf->failed; i++) {
-        const json_t *view = json_array_get(views, i), *packed = get_extension(gltf, view, "EXT_meshopt_compression");
+        const json_t *view = json_array_get(views, i), *packed = gltf_extension(gltf, view, "EXT_meshopt_compression");
         gltf->views[i] = packed ? unpack_meshopt(gltf, packed, buffers) : slice(gltf, view, buffers);
     }
 }
 
 Block gltf_view(Gltf *gltf, const json_t *object) {
-    uint32_t index = get_index(gltf, object, "bufferView", gltf_list(gltf, "bufferViews"));
-    if (!require(gltf, object, "bufferView") || gltf->failed) return (Block){0};
+    uint32_t index = gltf_index(gltf, object, "bufferView", gltf_list(gltf, "bufferViews"));
+    if (!gltf_require(gltf, object, "bufferView") || gltf->failed) return (Block){0};
     if (!gltf->views[index].data)
         gltf_fail(gltf, object, "bufferView", "is in a buffer that has no data, or an unsupported compression");
     return gltf->views[index];

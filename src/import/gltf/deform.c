@@ -17,12 +17,12 @@ static void add_target(Gltf *gltf, const json_t *target, const char *name, doubl
 }
 
 void gltf_morph(Gltf *gltf, const Primitive *primitive, Range range, SceneMesh *mesh) {
-    const json_t *targets = get_array(gltf, primitive->json, "targets");
+    const json_t *targets = gltf_array(gltf, primitive->json, "targets");
     size_t count = json_array_size(targets);
     double *weights = count ? gltf_allocate(gltf, count, sizeof *weights) : NULL;
     if (!weights) return;
-    if (!get_numbers(gltf, primitive->node, "weights", weights, count))
-        get_numbers(gltf, primitive->parent, "weights", weights, count);
+    if (!gltf_numbers(gltf, primitive->node, "weights", weights, count))
+        gltf_numbers(gltf, primitive->parent, "weights", weights, count);
     for (size_t i = 0; i < count; i++) {
         const json_t *target = json_array_get(targets, i);
         if (weights[i] == 0) continue;
@@ -45,13 +45,13 @@ typedef struct {
 } Blend;
 
 static Transform *pose_joints(Gltf *gltf, const json_t *skin, size_t *count) {
-    const json_t *joints = get_array(gltf, skin, "joints");
+    const json_t *joints = gltf_array(gltf, skin, "joints");
     size_t bind_count = *count = json_array_size(joints);
-    float *binds = get_floats(gltf, skin, "inverseBindMatrices", 16, &bind_count);
+    float *binds = gltf_floats(gltf, skin, "inverseBindMatrices", 16, &bind_count);
     if (bind_count < *count) gltf_fail(gltf, skin, "inverseBindMatrices", "has fewer matrices than there are joints");
     Transform *poses = gltf_allocate(gltf, *count, sizeof *poses);
     for (size_t i = 0; i < *count && !gltf->failed; i++) {
-        uint32_t node = get_index_at(gltf, joints, i, gltf_list(gltf, "nodes"));
+        uint32_t node = gltf_index_at(gltf, joints, i, gltf_list(gltf, "nodes"));
         Transform bind = TRANSFORM_IDENTITY;
         for (size_t k = 0; binds && k < 12; k++) bind.m[k % 3][k / 3] = binds[16 * i + 4 * (k / 3) + k % 3];
         if (node != NONE) poses[i] = transform_compose(gltf->world[node], bind);
@@ -66,8 +66,8 @@ static bool add_influences(Gltf *gltf, const VertexSource *source, unsigned set,
     char joints_name[24], weights_name[24];
     snprintf(joints_name, sizeof joints_name, "JOINTS_%u", set),
         snprintf(weights_name, sizeof weights_name, "WEIGHTS_%u", set);
-    float *joints = read_attribute(gltf, source, joints_name, 4),
-          *weights = read_attribute(gltf, source, weights_name, 4);
+    float *joints = gltf_attribute(gltf, source, joints_name, 4),
+          *weights = gltf_attribute(gltf, source, weights_name, 4);
     bool ok = joints && weights;
     for (size_t i = 0; ok && i < 4 * source->range.count; i++) {
         if (!(weights[i] > 0)) continue;

@@ -81,43 +81,43 @@ static json_t *get(Gltf *gltf, const json_t *object, const char *key, json_type 
     return NULL;
 }
 
-bool require(Gltf *gltf, const json_t *object, const char *key) {
+bool gltf_require(Gltf *gltf, const json_t *object, const char *key) {
     const json_t *value = json_object_get(object, key);
     return (value && !json_is_null(value)) || gltf_fail(gltf, object, NULL, "has no \"%s\"", key);
 }
 
-json_t *get_object(Gltf *gltf, const json_t *object, const char *key) {
+json_t *gltf_object(Gltf *gltf, const json_t *object, const char *key) {
     return get(gltf, object, key, JSON_OBJECT, "an object");
 }
 
-json_t *get_array(Gltf *gltf, const json_t *object, const char *key) {
+json_t *gltf_array(Gltf *gltf, const json_t *object, const char *key) {
     return get(gltf, object, key, JSON_ARRAY, "an array");
 }
 
-json_t *get_extension(Gltf *gltf, const json_t *object, const char *name) {
-    return get_object(gltf, get_object(gltf, object, "extensions"), name);
+json_t *gltf_extension(Gltf *gltf, const json_t *object, const char *name) {
+    return gltf_object(gltf, gltf_object(gltf, object, "extensions"), name);
 }
 
-const char *get_text(Gltf *gltf, const json_t *object, const char *key, const char *fallback) {
+const char *gltf_text(Gltf *gltf, const json_t *object, const char *key, const char *fallback) {
     const json_t *value = get(gltf, object, key, JSON_STRING, "a string");
     return value ? json_string_value(value) : fallback;
 }
 
-bool get_flag(Gltf *gltf, const json_t *object, const char *key, bool fallback) {
+bool gltf_flag(Gltf *gltf, const json_t *object, const char *key, bool fallback) {
     const json_t *animated = gltf_overriding(gltf, object, key),
                  *value = get(gltf, object, key, JSON_TRUE, "true or false");
     return animated ? json_real_value(json_array_get(animated, 0)) != 0 : value ? json_is_true(value) : fallback;
 }
 
-double get_number(Gltf *gltf, const json_t *object, const char *key, double fallback) {
+double gltf_number(Gltf *gltf, const json_t *object, const char *key, double fallback) {
     const json_t *value = json_array_get(gltf_overriding(gltf, object, key), 0);
     if (!value) value = get(gltf, object, key, JSON_REAL, "a number");
     return value ? json_real_value(value) : fallback;
 }
 
-bool get_numbers(Gltf *gltf, const json_t *object, const char *key, double *values, size_t count) {
+bool gltf_numbers(Gltf *gltf, const json_t *object, const char *key, double *values, size_t count) {
     const json_t *array = gltf_overriding(gltf, object, key);
-    if (!array && !(array = get_array(gltf, object, key))) return false;
+    if (!array && !(array = gltf_array(gltf, object, key))) return false;
     for (size_t i = 0; i < count; i++) {
         const json_t *value = json_array_get(array, i);
         if (json_array_size(array) != count || !json_is_real(value))
@@ -132,7 +132,7 @@ static bool is_whole_below(const json_t *value, double limit) {
     return json_is_real(value) && number >= 0 && number < limit && number == floor(number);
 }
 
-size_t get_size(Gltf *gltf, const json_t *object, const char *key, size_t fallback) {
+size_t gltf_size(Gltf *gltf, const json_t *object, const char *key, size_t fallback) {
     const json_t *value = get(gltf, object, key, JSON_REAL, "a number");
     if (is_whole_below(value, 0x1p40)) return (size_t)json_real_value(value);
     if (value) gltf_fail(gltf, object, key, "must be a whole number from 0 to 2^40, but is %g", json_real_value(value));
@@ -150,20 +150,20 @@ static uint32_t index_from(Gltf *gltf, const json_t *value, const json_t *list) 
                                                                                                               : NONE;
 }
 
-uint32_t get_index(Gltf *gltf, const json_t *object, const char *key, const json_t *list) {
+uint32_t gltf_index(Gltf *gltf, const json_t *object, const char *key, const json_t *list) {
     const json_t *value = get(gltf, object, key, JSON_REAL, "an index");
     return value ? index_from(gltf, value, list) : NONE;
 }
 
-uint32_t get_index_at(Gltf *gltf, const json_t *array, size_t place, const json_t *list) {
+uint32_t gltf_index_at(Gltf *gltf, const json_t *array, size_t place, const json_t *list) {
     const json_t *value = json_array_get(array, place);
     return json_is_real(value) || gltf_fail(gltf, array, NULL, "must hold indices") ? index_from(gltf, value, list)
                                                                                     : NONE;
 }
 
-json_t *get_item(Gltf *gltf, const json_t *object, const char *key, const char *list_name) {
+json_t *gltf_item(Gltf *gltf, const json_t *object, const char *key, const char *list_name) {
     const json_t *list = gltf_list(gltf, list_name);
-    return json_array_get(list, get_index(gltf, object, key, list));
+    return json_array_get(list, gltf_index(gltf, object, key, list));
 }
 
 uint32_t gltf_find_named(Gltf *gltf, const json_t *list, const char *wanted, const char *noun) {
@@ -172,7 +172,7 @@ uint32_t gltf_find_named(Gltf *gltf, const json_t *list, const char *wanted, con
     for (size_t i = 0; i < json_array_size(list); i++) {
         char number[24];
         snprintf(number, sizeof number, "%zu", i);
-        const char *name = get_text(gltf, json_array_get(list, i), "name", number);
+        const char *name = gltf_text(gltf, json_array_get(list, i), "name", number);
         if (strcmp(name, wanted) == 0) return (uint32_t)i;
         if (strcmp(number, wanted) == 0) numbered = (uint32_t)i;
         snprintf(names + strlen(names), sizeof names - strlen(names), "%s\"%s\"", i ? ", " : "", name);

@@ -76,9 +76,9 @@ static void check_extensions(Gltf *gltf, bool required) {
 }
 
 static void check_version(Gltf *gltf) {
-    const json_t *asset = get_object(gltf, gltf->json.root, "asset");
-    if (!require(gltf, gltf->json.root, "asset") || !require(gltf, asset, "version")) return;
-    const char *version = get_text(gltf, asset, "version", "");
+    const json_t *asset = gltf_object(gltf, gltf->json.root, "asset");
+    if (!gltf_require(gltf, gltf->json.root, "asset") || !gltf_require(gltf, asset, "version")) return;
+    const char *version = gltf_text(gltf, asset, "version", "");
     if (version[0] != '2' || (version[1] && version[1] != '.'))
         gltf_fail(gltf, asset, "version", "is \"%s\", and only glTF 2 is supported", version);
 }

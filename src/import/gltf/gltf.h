@@ -44,23 +44,23 @@ void *gltf_allocate(Gltf *gltf, size_t count, size_t size);
 /* The same, for what is freed with the file. */
 void *gltf_allocate_owned(Gltf *gltf, size_t count, size_t size);
 
-bool require(Gltf *gltf, const json_t *object, const char *key);
-json_t *get_object(Gltf *gltf, const json_t *object, const char *key);
-json_t *get_array(Gltf *gltf, const json_t *object, const char *key);
-json_t *get_extension(Gltf *gltf, const json_t *object, const char *name);
-const char *get_text(Gltf *gltf, const json_t *object, const char *key, const char *fallback);
-bool get_flag(Gltf *gltf, const json_t *object, const char *key, bool fallback);
-double get_number(Gltf *gltf, const json_t *object, const char *key, double fallback);
+bool gltf_require(Gltf *gltf, const json_t *object, const char *key);
+json_t *gltf_object(Gltf *gltf, const json_t *object, const char *key);
+json_t *gltf_array(Gltf *gltf, const json_t *object, const char *key);
+json_t *gltf_extension(Gltf *gltf, const json_t *object, const char *name);
+const char *gltf_text(Gltf *gltf, const json_t *object, const char *key, const char *fallback);
+bool gltf_flag(Gltf *gltf, const json_t *object, const char *key, bool fallback);
+double gltf_number(Gltf *gltf, const json_t *object, const char *key, double fallback);
 /* Whether it is there. If not, values are left as they are. */
-bool get_numbers(Gltf *gltf, const json_t *object, const char *key, double *values, size_t count);
+bool gltf_numbers(Gltf *gltf, const json_t *object, const char *key, double *values, size_t count);
 /* A whole number below 2^40. */
-size_t get_size(Gltf *gltf, const json_t *object, const char *key, size_t fallback);
+size_t gltf_size(Gltf *gltf, const json_t *object, const char *key, size_t fallback);
 /* The member is the index of an object in `list`. */
-uint32_t get_index(Gltf *gltf, const json_t *object, const char *key, const json_t *list);
-uint32_t get_index_at(Gltf *gltf, const json_t *array, size_t place, const json_t *list);
+uint32_t gltf_index(Gltf *gltf, const json_t *object, const char *key, const json_t *list);
+uint32_t gltf_index_at(Gltf *gltf, const json_t *array, size_t place, const json_t *list);
 /* The object of a top-level list, such as "accessors", that the member is the index of. */
-json_t *get_item(Gltf *gltf, const json_t *object, const char *key, const char *list_name);
-static inline json_t *gltf_list(Gltf *gltf, const char *name) { return get_array(gltf, gltf->json.root, name); }
+json_t *gltf_item(Gltf *gltf, const json_t *object, const char *key, const char *list_name);
+static inline json_t *gltf_list(Gltf *gltf, const char *name) { return gltf_array(gltf, gltf->json.root, name); }
 /* The object of the list that has that name, or that index. An empty list gives NONE, with a note. */
 uint32_t gltf_find_named(Gltf *gltf, const json_t *list, const char *wanted, const char *noun);
 /* Takes value, which the getters give from now on. */

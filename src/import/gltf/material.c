@@ -40,9 +40,9 @@ static SceneInput get_factor(Gltf *gltf, const json_t *object, const char *key, 
                              float most) {
     double rgb[3] = {fallback, fallback, fallback};
     if (is_color)
-        get_numbers(gltf, object, key, rgb, 3);
+        gltf_numbers(gltf, object, key, rgb, 3);
     else
-        rgb[0] = rgb[1] = rgb[2] = get_number(gltf, object, key, fallback);
+        rgb[0] = rgb[1] = rgb[2] = gltf_number(gltf, object, key, fallback);
     return input_rgb(clamped(rgb[0], most), clamped(rgb[1], most), clamped(rgb[2], most));
 }
 
@@ -51,7 +51,7 @@ static bool set_mapped_texture(Builder *b, const json_t *object, const char *key
                                float scale, float bias) {
     SceneTexture texture;
     SceneInput *target = &b->material.inputs[input];
-    if (input_is_zero(*target) || !gltf_texture(b->gltf, get_object(b->gltf, object, key), &texture)) return false;
+    if (input_is_zero(*target) || !gltf_texture(b->gltf, gltf_object(b->gltf, object, key), &texture)) return false;
     bool is_direction = input == INPUT_NORMAL || input == INPUT_COAT_NORMAL || input == INPUT_ANISOTROPY_DIRECTION;
     texture.channel = channel, texture.srgb = channel == CHANNEL_RGB && !is_direction;
     for (int i = 0; i < 3; i++) texture.scale[i] = scale, texture.bias[i] = bias;
@@ -73,7 +73,7 @@ static void set_range(Builder *b, const json_t *object, const char *key, uint32_
 }
 
 static void set_normals(Builder *b, const json_t *object, const char *key, uint32_t input) {
-    float scale = (float)get_number(b->gltf, get_object(b->gltf, object, key), "scale", 1);
+    float scale = (float)gltf_number(b->gltf, gltf_object(b->gltf, object, key), "scale", 1);
     b->material.inputs[input] = input_rgb(scale, scale, 1);
     if (!set_mapped_texture(b, object, key, input, CHANNEL_RGB, 2, -1)) b->material.inputs[input] = input_scalar(0);
 }
@@ -86,16 +86,16 @@ static void multiply_by_vertex_color(Builder *b, uint32_t input, uint32_t channe
 static void set_base_color(Builder *b, const json_t *object, const char *factor, const char *texture,
                            bool vertex_colors) {
     double rgba[4] = {1, 1, 1, 1};
-    get_numbers(b->gltf, object, factor, rgba, 4);
+    gltf_numbers(b->gltf, object, factor, rgba, 4);
     b->material.inputs[INPUT_COLOR] = input_rgb(clamped(rgba[0], 1), clamped(rgba[1], 1), clamped(rgba[2], 1));
     set_texture(b, object, texture, INPUT_COLOR, CHANNEL_RGB);
     if (vertex_colors) multiply_by_vertex_color(b, INPUT_COLOR, CHANNEL_RGB);
-    const char *mode = get_text(b->gltf, b->json, "alphaMode", "OPAQUE");
+    const char *mode = gltf_text(b->gltf, b->json, "alphaMode", "OPAQUE");
     bool is_mask = strcmp(mode, "MASK") == 0;
     if (strcmp(mode, "OPAQUE") == 0) return;
     if (!is_mask && strcmp(mode, "BLEND") != 0)
         gltf_fail(b->gltf, b->json, "alphaMode", "must be OPAQUE, MASK or BLEND");
-    if (is_mask) b->material.alpha_cutoff = clamped(get_number(b->gltf, b->json, "alphaCutoff", 0.5), 2);
+    if (is_mask) b->material.alpha_cutoff = clamped(gltf_number(b->gltf, b->json, "alphaCutoff", 0.5), 2);
     if (is_mask && b->material.alpha_cutoff == 0) return; /* Every alpha passes. */
     b->material.inputs[INPUT_OPACITY] = input_scalar(clamped(rgba[3], 1));
     set_texture(b, object, texture, INPUT_OPACITY, CHANNEL_ALPHA);
@@ -107,28 +107,28 @@ static void set_metallic_roughness(Builder *b, const json_t *core) {
     b->material.inputs[INPUT_ROUGHNESS] = get_factor(b->gltf, core, "roughnessFactor", false, 1, 1);
     set_texture(b, core, "metallicRoughnessTexture", INPUT_METALLIC, CHANNEL_BLUE);
     set_texture(b, core, "metallicRoughnessTexture", INPUT_ROUGHNESS, CHANNEL_GREEN);
-    b->material.ior = (float)get_number(b->gltf, get_extension(b->gltf, b->json, "KHR_materials_ior"), "ior", 1.5);
+    b->material.ior = (float)gltf_number(b->gltf, gltf_extension(b->gltf, b->json, "KHR_materials_ior"), "ior", 1.5);
 }
 
 static void set_specular_glossiness(Builder *b, const json_t *old) {
     b->material.ior = 0;
     b->material.inputs[INPUT_SPECULAR_COLOR] = get_factor(b->gltf, old, "specularFactor", true, 1, 1);
     set_texture(b, old, "specularGlossinessTexture", INPUT_SPECULAR_COLOR, CHANNEL_RGB);
-    float glossiness = clamped(get_number(b->gltf, old, "glossinessFactor", 1), 1);
+    float glossiness = clamped(gltf_number(b->gltf, old, "glossinessFactor", 1), 1);
     set_range(b, old, "specularGlossinessTexture", INPUT_ROUGHNESS, CHANNEL_ALPHA, 1, 1 - glossiness);
 }
 
 static void set_volume(Builder *b) {
     Gltf *gltf = b->gltf;
-    const json_t *volume = get_extension(gltf, b->json, "KHR_materials_volume");
-    const json_t *dispersion = get_extension(gltf, b->json, "KHR_materials_dispersion");
-    if (!(get_number(gltf, volume, "thicknessFactor", 0) > 0)) return;
+    const json_t *volume = gltf_extension(gltf, b->json, "KHR_materials_volume");
+    const json_t *dispersion = gltf_extension(gltf, b->json, "KHR_materials_dispersion");
+    if (!(gltf_number(gltf, volume, "thicknessFactor", 0) > 0)) return;
     b->material.flags = (b->material.flags | MATERIAL_SOLID) & ~MATERIAL_CULLED_BEHIND;
     SceneInput color = get_factor(gltf, volume, "attenuationColor", true, 1, 1);
-    double distance = get_number(gltf, volume, "attenuationDistance", INFINITY);
+    double distance = gltf_number(gltf, volume, "attenuationDistance", INFINITY);
     for (int i = 0; distance > 0 && i < 3; i++) /* Exporters write 0 for no attenuation. */
         b->material.absorption[i] = clamped(-log(fmax(color.value[i], FLT_MIN)) / distance, 1e30f);
-    if (get_number(gltf, dispersion, "dispersion", 0) > 0 && !gltf->failed)
+    if (gltf_number(gltf, dispersion, "dispersion", 0) > 0 && !gltf->failed)
         gltf_check(gltf, importer_note(gltf->importer, gltf_locate(gltf, dispersion, NULL),
                                        "dispersion is not rendered: all colours refract alike"));
 }
@@ -137,36 +137,36 @@ static void set_layers(Builder *b) {
     Gltf *gltf = b->gltf;
     SceneInput *inputs = b->material.inputs;
     for (size_t i = 0; i < COUNT_OF(LAYERS); i++) {
-        const json_t *layer = get_extension(gltf, b->json, LAYERS[i].extension);
+        const json_t *layer = gltf_extension(gltf, b->json, LAYERS[i].extension);
         if (!layer) continue;
         inputs[LAYERS[i].input] = get_factor(gltf, layer, LAYERS[i].factor, LAYERS[i].channel == CHANNEL_RGB,
                                              LAYERS[i].fallback, LAYERS[i].most);
         set_texture(b, layer, LAYERS[i].texture, LAYERS[i].input, LAYERS[i].channel);
     }
     if (!input_is_zero(inputs[INPUT_COAT]))
-        set_normals(b, get_extension(gltf, b->json, "KHR_materials_clearcoat"), "clearcoatNormalTexture",
+        set_normals(b, gltf_extension(gltf, b->json, "KHR_materials_clearcoat"), "clearcoatNormalTexture",
                     INPUT_COAT_NORMAL);
     if (!input_is_zero(inputs[INPUT_ANISOTROPY])) {
-        const json_t *anisotropy = get_extension(gltf, b->json, "KHR_materials_anisotropy");
-        b->material.anisotropy_rotation = (float)get_number(gltf, anisotropy, "anisotropyRotation", 0);
+        const json_t *anisotropy = gltf_extension(gltf, b->json, "KHR_materials_anisotropy");
+        b->material.anisotropy_rotation = (float)gltf_number(gltf, anisotropy, "anisotropyRotation", 0);
         if (set_mapped_texture(b, anisotropy, "anisotropyTexture", INPUT_ANISOTROPY_DIRECTION, CHANNEL_RGB, 2, -1))
             inputs[INPUT_ANISOTROPY_DIRECTION].value[1] = 1;
         if (b->needs.tangent_uv_set == NONE) b->needs.tangent_uv_set = 0;
     }
     if (!input_is_zero(inputs[INPUT_IRIDESCENCE])) {
-        const json_t *film = get_extension(gltf, b->json, "KHR_materials_iridescence");
-        b->material.iridescence_ior = (float)get_number(gltf, film, "iridescenceIor", 1.3);
+        const json_t *film = gltf_extension(gltf, b->json, "KHR_materials_iridescence");
+        b->material.iridescence_ior = (float)gltf_number(gltf, film, "iridescenceIor", 1.3);
         set_range(b, film, "iridescenceThicknessTexture", INPUT_IRIDESCENCE_THICKNESS, CHANNEL_GREEN,
-                  (float)get_number(gltf, film, "iridescenceThicknessMinimum", 100),
-                  (float)get_number(gltf, film, "iridescenceThicknessMaximum", 400));
+                  (float)gltf_number(gltf, film, "iridescenceThicknessMinimum", 100),
+                  (float)gltf_number(gltf, film, "iridescenceThicknessMaximum", 400));
     }
 }
 
 static void set_emission(Builder *b) {
     SceneInput *emission = &b->material.inputs[INPUT_EMISSION];
-    const json_t *strength = get_extension(b->gltf, b->json, "KHR_materials_emissive_strength");
+    const json_t *strength = gltf_extension(b->gltf, b->json, "KHR_materials_emissive_strength");
     *emission = get_factor(b->gltf, b->json, "emissiveFactor", true, 0, FLT_MAX);
-    for (int i = 0; i < 3; i++) emission->value[i] *= (float)get_number(b->gltf, strength, "emissiveStrength", 1);
+    for (int i = 0; i < 3; i++) emission->value[i] *= (float)gltf_number(b->gltf, strength, "emissiveStrength", 1);
     set_texture(b, b->json, "emissiveTexture", INPUT_EMISSION, CHANNEL_RGB);
 }
 
@@ -174,14 +174,14 @@ static void set_emission(Builder *b) {
 static void build(Builder *b, bool vertex_colors) {
     Gltf *gltf = b->gltf;
     SceneMaterial *material = &b->material;
-    const json_t *core = get_object(gltf, b->json, "pbrMetallicRoughness");
-    const json_t *old = get_extension(gltf, b->json, "KHR_materials_pbrSpecularGlossiness");
-    material->flags = get_flag(gltf, b->json, "doubleSided", false) ? MATERIAL_EMITS_BEHIND : MATERIAL_CULLED_BEHIND;
+    const json_t *core = gltf_object(gltf, b->json, "pbrMetallicRoughness");
+    const json_t *old = gltf_extension(gltf, b->json, "KHR_materials_pbrSpecularGlossiness");
+    material->flags = gltf_flag(gltf, b->json, "doubleSided", false) ? MATERIAL_EMITS_BEHIND : MATERIAL_CULLED_BEHIND;
     if (old)
         set_base_color(b, old, "diffuseFactor", "diffuseTexture", vertex_colors);
     else
         set_base_color(b, core, "baseColorFactor", "baseColorTexture", vertex_colors);
-    if (get_extension(gltf, b->json, "KHR_materials_unlit")) {
+    if (gltf_extension(gltf, b->json, "KHR_materials_unlit")) {
         material->model = MODEL_DIFFUSE, material->flags |= MATERIAL_UNLIT;
         material->inputs[INPUT_EMISSION] = material->inputs[INPUT_COLOR];
         material->inputs[INPUT_COLOR] = input_scalar(0);
@@ -196,7 +196,7 @@ static void build(Builder *b, bool vertex_colors) {
 }
 
 static const json_t *variant_list(Gltf *gltf) {
-    return get_array(gltf, get_extension(gltf, gltf->json.root, "KHR_materials_variants"), "variants");
+    return gltf_array(gltf, gltf_extension(gltf, gltf->json.root, "KHR_materials_variants"), "variants");
 }
 
 void gltf_choose_variant(Gltf *gltf) {
@@ -205,25 +205,25 @@ void gltf_choose_variant(Gltf *gltf) {
 }
 
 static uint32_t material_of(Gltf *gltf, const json_t *primitive) {
-    const json_t *mappings = get_array(gltf, get_extension(gltf, primitive, "KHR_materials_variants"), "mappings");
+    const json_t *mappings = gltf_array(gltf, gltf_extension(gltf, primitive, "KHR_materials_variants"), "mappings");
     const json_t *chooser = primitive;
     for (size_t i = 0; gltf->variant != NONE && i < json_array_size(mappings); i++) {
-        const json_t *mapping = json_array_get(mappings, i), *variants = get_array(gltf, mapping, "variants");
+        const json_t *mapping = json_array_get(mappings, i), *variants = gltf_array(gltf, mapping, "variants");
         for (size_t k = 0; k < json_array_size(variants); k++)
-            if (get_index_at(gltf, variants, k, variant_list(gltf)) == gltf->variant) chooser = mapping;
+            if (gltf_index_at(gltf, variants, k, variant_list(gltf)) == gltf->variant) chooser = mapping;
     }
-    return get_index(gltf, chooser, "material", gltf_list(gltf, "materials"));
+    return gltf_index(gltf, chooser, "material", gltf_list(gltf, "materials"));
 }
 
 GltfMaterial gltf_material(Gltf *gltf, const json_t *primitive) {
     const json_t *materials = gltf_list(gltf, "materials");
     uint32_t index = material_of(gltf, primitive);
-    bool vertex_colors = json_object_get(get_object(gltf, primitive, "attributes"), "COLOR_0");
+    bool vertex_colors = json_object_get(gltf_object(gltf, primitive, "attributes"), "COLOR_0");
     GltfMaterial *made = &gltf->materials[index == NONE ? json_array_size(materials) : index][vertex_colors];
     if (made->index != NONE) return *made;
     Builder b = {gltf, json_array_get(materials, index), scene_material_default(MODEL_GLTF), {NONE, 0, NONE}};
     build(&b, vertex_colors);
-    const char *name = get_text(gltf, b.json, "name", b.json ? NULL : "default");
+    const char *name = gltf_text(gltf, b.json, "name", b.json ? NULL : "default");
     if (!gltf->failed) gltf_check(gltf, importer_add_material(gltf->importer, &b.material, name, &b.needs.index));
     return *made = b.needs;
 }

@@ -29,28 +29,28 @@ static Transform transform_from_parts(Double3 translation, const double rotation
 
 static Transform local_transform(Gltf *gltf, const json_t *node) {
     double m[16], t[3] = {0, 0, 0}, r[4] = {0, 0, 0, 1}, s[3] = {1, 1, 1};
-    if (get_numbers(gltf, node, "matrix", m, 16))
+    if (gltf_numbers(gltf, node, "matrix", m, 16))
         return (Transform){{{m[0], m[4], m[8], m[12]}, {m[1], m[5], m[9], m[13]}, {m[2], m[6], m[10], m[14]}}};
-    get_numbers(gltf, node, "translation", t, 3), get_numbers(gltf, node, "rotation", r, 4),
-        get_numbers(gltf, node, "scale", s, 3);
+    gltf_numbers(gltf, node, "translation", t, 3), gltf_numbers(gltf, node, "rotation", r, 4),
+        gltf_numbers(gltf, node, "scale", s, 3);
     return transform_from_parts((Double3){t[0], t[1], t[2]}, r, (Double3){s[0], s[1], s[2]});
 }
 
 static void link_nodes(Tree *tree) {
     Gltf *gltf = tree->gltf;
     /* A file with no scenes is a library of objects. Showing them is more use than showing nothing. */
-    const json_t *scene = get_item(gltf, gltf->json.root, "scene", "scenes");
+    const json_t *scene = gltf_item(gltf, gltf->json.root, "scene", "scenes");
     if (!scene) scene = json_array_get(gltf_list(gltf, "scenes"), 0);
     for (size_t i = 0; i < tree->count; i++) tree->nodes[i] = (Node){NONE, .in_scene = !scene};
-    const json_t *roots = get_array(gltf, scene, "nodes");
+    const json_t *roots = gltf_array(gltf, scene, "nodes");
     for (size_t i = 0; i < json_array_size(roots); i++) {
-        uint32_t root = get_index_at(gltf, roots, i, tree->list);
+        uint32_t root = gltf_index_at(gltf, roots, i, tree->list);
         if (root != NONE) tree->nodes[root].in_scene = true;
     }
     for (size_t i = 0; i < tree->count; i++) {
-        const json_t *node = json_array_get(tree->list, i), *children = get_array(gltf, node, "children");
+        const json_t *node = json_array_get(tree->list, i), *children = gltf_array(gltf, node, "children");
         for (size_t k = 0; k < json_array_size(children); k++) {
-            uint32_t child = get_index_at(gltf, children, k, tree->list);
+            uint32_t child = gltf_index_at(gltf, children, k, tree->list);
             if (child == NONE) return;
             if (tree->nodes[child].parent != NONE)
                 gltf_fail(gltf, node, "children", "has node %u, which already has a parent", child);
@@ -68,17 +68,17 @@ static void place_nodes(Tree *tree) {
     for (size_t i = 0; i < tree->count; i++)
         if (tree->nodes[i].parent == NONE) queue[queued++] = (uint32_t)i;
     for (size_t next = 0; next < queued; next++) {
-        const json_t *json = json_array_get(tree->list, queue[next]), *children = get_array(gltf, json, "children");
+        const json_t *json = json_array_get(tree->list, queue[next]), *children = gltf_array(gltf, json, "children");
         Node *node = &tree->nodes[queue[next]];
         Transform *world = &gltf->world[queue[next]];
         *world = local_transform(gltf, json);
-        node->hidden = !get_flag(gltf, get_extension(gltf, json, "KHR_node_visibility"), "visible", true);
+        node->hidden = !gltf_flag(gltf, gltf_extension(gltf, json, "KHR_node_visibility"), "visible", true);
         if (node->parent != NONE) {
             *world = transform_compose(gltf->world[node->parent], *world);
             node->in_scene |= tree->nodes[node->parent].in_scene, node->hidden |= tree->nodes[node->parent].hidden;
         }
         for (size_t k = 0; k < json_array_size(children); k++)
-            queue[queued++] = get_index_at(gltf, children, k, tree->list);
+            queue[queued++] = gltf_index_at(gltf, children, k, tree->list);
     }
     if (queued < tree->count) gltf_fail(gltf, gltf->json.root, "nodes", "has a cycle: a node is its own ancestor");
     free(queue);
@@ -86,13 +86,13 @@ static void place_nodes(Tree *tree) {
 
 static Range add_primitives(Tree *tree, const json_t *node, const json_t *mesh) {
     Gltf *gltf = tree->gltf;
-    const json_t *list = get_array(gltf, mesh, "primitives");
+    const json_t *list = gltf_array(gltf, mesh, "primitives");
     size_t first = tree->primitives.count;
     for (size_t i = 0; i < json_array_size(list) && !gltf->failed; i++) {
         Primitive primitive = {json_array_get(list, i), mesh, node};
-        size_t mode = get_size(gltf, primitive.json, "mode", MODE_TRIANGLES);
+        size_t mode = gltf_size(gltf, primitive.json, "mode", MODE_TRIANGLES);
         if (mode > MODE_FAN) gltf_fail(gltf, primitive.json, "mode", "must be from 0 to 6");
-        if (!require(gltf, primitive.json, "attributes") || gltf->failed) break;
+        if (!gltf_require(gltf, primitive.json, "attributes") || gltf->failed) break;
         if (mode < MODE_TRIANGLES) {
             gltf_check(gltf, importer_note(gltf->importer, gltf_locate(gltf, primitive.json, "mode"),
                                            "lines and points have no area, and are not drawn"));
@@ -122,7 +122,7 @@ static void add_gpu_instances(Tree *tree, const json_t *attributes, Range primit
     size_t count = SIZE_MAX;
     for (int i = 0; i < 3; i++) {
         size_t own_count = count;
-        parts[i] = get_floats(gltf, attributes, names[i], i == 1 ? 4 : 3, &own_count);
+        parts[i] = gltf_floats(gltf, attributes, names[i], i == 1 ? 4 : 3, &own_count);
         if (count != SIZE_MAX && own_count != count) gltf_fail(gltf, attributes, NULL, "differ in their counts");
         count = own_count;
     }
@@ -142,19 +142,19 @@ static void add_gpu_instances(Tree *tree, const json_t *attributes, Range primit
 static void add_mesh(Tree *tree, const json_t *node, Transform to_world) {
     Gltf *gltf = tree->gltf;
     const json_t *meshes = gltf_list(gltf, "meshes");
-    uint32_t mesh = get_index(gltf, node, "mesh", meshes);
+    uint32_t mesh = gltf_index(gltf, node, "mesh", meshes);
     if (mesh == NONE) return;
-    bool skinned = get_item(gltf, node, "skin", "skins");
-    bool deformed = skinned || get_array(gltf, node, "weights") || gltf_overriding(gltf, node, "weights");
+    bool skinned = gltf_item(gltf, node, "skin", "skins");
+    bool deformed = skinned || gltf_array(gltf, node, "weights") || gltf_overriding(gltf, node, "weights");
     Range primitives = tree->shared[mesh];
     if (deformed || !primitives.count) primitives = add_primitives(tree, node, json_array_get(meshes, mesh));
     if (!deformed) tree->shared[mesh] = primitives;
     if (!primitives.count) return;
     /* Joints alone place a skinned mesh. */
     if (skinned &&
-        json_object_get(get_object(gltf, tree->primitives.items[primitives.first].json, "attributes"), "JOINTS_0"))
+        json_object_get(gltf_object(gltf, tree->primitives.items[primitives.first].json, "attributes"), "JOINTS_0"))
         to_world = TRANSFORM_IDENTITY;
-    const json_t *attributes = get_object(gltf, get_extension(gltf, node, "EXT_mesh_gpu_instancing"), "attributes");
+    const json_t *attributes = gltf_object(gltf, gltf_extension(gltf, node, "EXT_mesh_gpu_instancing"), "attributes");
     if (attributes)
         add_gpu_instances(tree, attributes, primitives, to_world);
     else

@@ -4,7 +4,7 @@
 
 #include <stdio.h>
 
-float *read_attribute(Gltf *gltf, const VertexSource *source, const char *name, size_t width) {
+float *gltf_attribute(Gltf *gltf, const VertexSource *source, const char *name, size_t width) {
     Accessor accessor;
     if (!json_object_get(source->draco_ids, name))
         return accessor_open(gltf, source->attributes, name, &accessor)
@@ -14,7 +14,7 @@ float *read_attribute(Gltf *gltf, const VertexSource *source, const char *name, 
     float *values = gltf_allocate(gltf, source->range.count, width * sizeof(float));
     if (!values) return NULL;
     for (size_t i = 0; i < source->range.count * width; i++) values[i] = 1;
-    uint32_t id = (uint32_t)get_size(gltf, source->draco_ids, name, 0);
+    uint32_t id = (uint32_t)gltf_size(gltf, source->draco_ids, name, 0);
     if (accessor.width <= width &&
         draco_attribute(source->draco, id, accessor.width, accessor_unit(&accessor), width, values))
         return values;
@@ -30,7 +30,7 @@ static uint32_t *read_draco_indices(Gltf *gltf, const json_t *packed, VertexSour
     if (gltf->failed) return NULL;
     if (!(source->draco = draco_decode(view.data, view.size, &source->range.count, &triangle_count, &fault)))
         return gltf_fail(gltf, packed, NULL, "cannot be decoded: %.500s", fault.message), NULL;
-    source->draco_ids = get_object(gltf, packed, "attributes");
+    source->draco_ids = gltf_object(gltf, packed, "attributes");
     uint32_t *indices = gltf_allocate(gltf, *count = 3 * triangle_count, sizeof *indices);
     if (indices) draco_indices(source->draco, indices);
     return indices;
@@ -69,8 +69,8 @@ static void unroll(Gltf *gltf, size_t mode, SceneMesh *mesh) {
 }
 
 static bool read_triangles(Gltf *gltf, const json_t *primitive, VertexSource *source, SceneMesh *mesh) {
-    const json_t *packed = get_extension(gltf, primitive, "KHR_draco_mesh_compression");
-    size_t count = 0, mode = packed ? MODE_TRIANGLES : get_size(gltf, primitive, "mode", MODE_TRIANGLES);
+    const json_t *packed = gltf_extension(gltf, primitive, "KHR_draco_mesh_compression");
+    size_t count = 0, mode = packed ? MODE_TRIANGLES : gltf_size(gltf, primitive, "mode", MODE_TRIANGLES);
     mesh->indices =
         packed ? read_draco_indices(gltf, packed, source, &count) : read_plain_indices(gltf, primitive, source, &count);
     if (!mesh->indices || count < 3) return false;
@@ -84,14 +84,14 @@ static bool read_triangles(Gltf *gltf, const json_t *primitive, VertexSource *so
 }
 
 static void read_vertices(Gltf *gltf, const VertexSource *source, GltfMaterial material, SceneMesh *mesh) {
-    mesh->positions = read_attribute(gltf, source, "POSITION", 3);
-    mesh->normals = read_attribute(gltf, source, "NORMAL", 3);
-    mesh->colors = read_attribute(gltf, source, "COLOR_0", 4);
-    if (mesh->normals && material.tangent_uv_set != NONE) mesh->tangents = read_attribute(gltf, source, "TANGENT", 4);
+    mesh->positions = gltf_attribute(gltf, source, "POSITION", 3);
+    mesh->normals = gltf_attribute(gltf, source, "NORMAL", 3);
+    mesh->colors = gltf_attribute(gltf, source, "COLOR_0", 4);
+    if (mesh->normals && material.tangent_uv_set != NONE) mesh->tangents = gltf_attribute(gltf, source, "TANGENT", 4);
     for (uint32_t set = 0; set < UV_SETS; set++) {
         char name[16];
         snprintf(name, sizeof name, "TEXCOORD_%u", set);
-        if (!set || material.uv_sets >> set & 1) mesh->uvs[set] = read_attribute(gltf, source, name, 2);
+        if (!set || material.uv_sets >> set & 1) mesh->uvs[set] = gltf_attribute(gltf, source, name, 2);
     }
 }
 
@@ -113,8 +113,8 @@ static void check_vertices(Gltf *gltf, const VertexSource *source, SceneMesh *me
 }
 
 void gltf_read_primitive(Gltf *gltf, const Primitive *primitive, SceneMesh *mesh) {
-    VertexSource source = {get_object(gltf, primitive->json, "attributes")};
-    const json_t *skin = get_item(gltf, primitive->node, "skin", "skins");
+    VertexSource source = {gltf_object(gltf, primitive->json, "attributes")};
+    const json_t *skin = gltf_item(gltf, primitive->node, "skin", "skins");
     if (read_triangles(gltf, primitive->json, &source, mesh)) read_vertices(gltf, &source, primitive->material, mesh);
     if (mesh->positions) gltf_morph(gltf, primitive, source.range, mesh);
     if (mesh->positions && skin) gltf_skin(gltf, skin, &source, mesh);

@@ -19,7 +19,7 @@ typedef struct {
 } VertexSource;
 
 /* A new array. NULL if there is no such attribute, or on failure. */
-float *read_attribute(Gltf *gltf, const VertexSource *source, const char *name, size_t width);
+float *gltf_attribute(Gltf *gltf, const VertexSource *source, const char *name, size_t width);
 void gltf_morph(Gltf *gltf, const Primitive *primitive, Range range, SceneMesh *mesh);
 /* Moves the mesh into world space. */
 void gltf_skin(Gltf *gltf, const json_t *skin, const VertexSource *source, SceneMesh *mesh);

@@ -4,7 +4,7 @@
 enum { GL_NEAREST = 9728, GL_CLAMP_TO_EDGE = 33071, GL_MIRRORED_REPEAT = 33648 };
 
 static uint32_t request_image(Gltf *gltf, const json_t *image) {
-    const char *uri = get_text(gltf, image, "uri", NULL), *path = NULL;
+    const char *uri = gltf_text(gltf, image, "uri", NULL), *path = NULL;
     Block data = {0};
     if (uri)
         gltf_follow_uri(gltf, image, &data, &path);
@@ -22,8 +22,8 @@ static uint32_t request_image(Gltf *gltf, const json_t *image) {
 
 static uint32_t image_of(Gltf *gltf, const json_t *texture) {
     const json_t *images = gltf_list(gltf, "images");
-    uint32_t image = get_index(gltf, get_extension(gltf, texture, "EXT_texture_webp"), "source", images);
-    if (image == NONE) image = get_index(gltf, texture, "source", images);
+    uint32_t image = gltf_index(gltf, gltf_extension(gltf, texture, "EXT_texture_webp"), "source", images);
+    if (image == NONE) image = gltf_index(gltf, texture, "source", images);
     if (gltf->failed) return NONE;
     if (image == NONE) {
         gltf_check(gltf, importer_problem(gltf->importer, gltf_locate(gltf, texture, NULL),
@@ -41,24 +41,24 @@ static uint32_t wrap_from(size_t mode) {
 /* Scales, turns counter-clockwise as seen in the image, then moves. The extension's sample shader has the turn wrong.
  */
 static void set_uv_transform(Gltf *gltf, const json_t *transform, SceneTexture *texture) {
-    double offset[2] = {0, 0}, scale[2] = {1, 1}, angle = get_number(gltf, transform, "rotation", 0);
-    get_numbers(gltf, transform, "offset", offset, 2), get_numbers(gltf, transform, "scale", scale, 2);
+    double offset[2] = {0, 0}, scale[2] = {1, 1}, angle = gltf_number(gltf, transform, "rotation", 0);
+    gltf_numbers(gltf, transform, "offset", offset, 2), gltf_numbers(gltf, transform, "scale", scale, 2);
     const double rows[2][3] = {{scale[0] * cos(angle), scale[1] * sin(angle), offset[0]},
                                {-scale[0] * sin(angle), scale[1] * cos(angle), offset[1]}};
     for (int i = 0; i < 6; i++) texture->uv_transform[i / 3][i % 3] = (float)rows[i / 3][i % 3];
 }
 
 bool gltf_texture(Gltf *gltf, const json_t *info, SceneTexture *texture) {
-    if (!info || !require(gltf, info, "index")) return false;
-    const json_t *source = get_item(gltf, info, "index", "textures"),
-                 *sampler = get_item(gltf, source, "sampler", "samplers");
-    const json_t *transform = get_extension(gltf, info, "KHR_texture_transform");
+    if (!info || !gltf_require(gltf, info, "index")) return false;
+    const json_t *source = gltf_item(gltf, info, "index", "textures"),
+                 *sampler = gltf_item(gltf, source, "sampler", "samplers");
+    const json_t *transform = gltf_extension(gltf, info, "KHR_texture_transform");
     *texture = scene_texture_default(TEXTURE_IMAGE);
-    texture->wrap[0] = wrap_from(get_size(gltf, sampler, "wrapS", 0));
-    texture->wrap[1] = wrap_from(get_size(gltf, sampler, "wrapT", 0));
-    texture->nearest = get_size(gltf, sampler, "magFilter", 0) == GL_NEAREST;
+    texture->wrap[0] = wrap_from(gltf_size(gltf, sampler, "wrapS", 0));
+    texture->wrap[1] = wrap_from(gltf_size(gltf, sampler, "wrapT", 0));
+    texture->nearest = gltf_size(gltf, sampler, "magFilter", 0) == GL_NEAREST;
     set_uv_transform(gltf, transform, texture);
-    size_t set = get_size(gltf, transform, "texCoord", get_size(gltf, info, "texCoord", 0));
+    size_t set = gltf_size(gltf, transform, "texCoord", gltf_size(gltf, info, "texCoord", 0));
     if (set < UV_SETS)
         texture->uv_set = (uint32_t)set;
     else if (!gltf->failed)

@@ -1,4 +1,5 @@
 /* MTL describes Phong shading, and exporters bend it. This finds the nearest physical material; see docs/formats.md. */
+#include "image/pixel.h"
 #include "import/deferred.h"
 #include "import/obj/mtl.h"
 
@@ -27,16 +28,9 @@ bool mtl_request_images(Importer *importer, MtlMaterial *material) {
     return true;
 }
 
-static float texel(const Image *image, size_t pixel, uint32_t channel) {
-    size_t at = pixel * image->channels + channel;
-    return image->type == PIXELS_U8    ? ((const uint8_t *)image->pixels)[at] / 255.0f
-           : image->type == PIXELS_U16 ? ((const uint16_t *)image->pixels)[at] / 65535.0f
-                                       : ((const float *)image->pixels)[at];
-}
-
 static bool has_holes(const Image *image) {
     for (size_t i = 0; image->channels % 2 == 0 && i < image_pixel_count(image); i++)
-        if (texel(image, i, image->channels - 1) < 1) return true;
+        if (image_value(image, i, image->channels - 1) < 1) return true;
     return false;
 }
 
@@ -45,7 +39,7 @@ static bool is_normal_map(const Image *image) {
     double excess = 0, count = 0;
     size_t pixels = image_pixel_count(image);
     for (size_t i = 0; image->channels >= 3 && i < pixels; i += pixels / TEXELS_LOOKED_AT + 1, count++)
-        excess += texel(image, i, 2) - (texel(image, i, 0) + texel(image, i, 1)) / 2;
+        excess += image_value(image, i, 2) - (image_value(image, i, 0) + image_value(image, i, 1)) / 2;
     return excess > 0.2 * count;
 }
 

@@ -1,6 +1,7 @@
 #include "import/obj/parse.h"
 
 #include "base/parallel.h"
+#include "image/pixel.h"
 #include "import/lines.h"
 #include "import/mesh.h"
 #include "import/number.h"
@@ -180,7 +181,7 @@ static bool gather_colors(ObjFile *file, Error *error) {
         for (size_t i = 0; i < 3 * chunk->colors.count; i++) {
             const ObjColor *color = &chunk->colors.items[i / 3];
             file->colors[4 * (size_t)color->position + i % 3] =
-                linear_vertex_color(color->rgb[i % 3] / (largest > 2 ? 255 : 1));
+                srgb_to_linear(color->rgb[i % 3] / (largest > 2 ? 255 : 1));
         }
     return true;
 }

@@ -2,6 +2,7 @@
 #include "import/ply/body.h"
 
 #include "base/parallel.h"
+#include "image/pixel.h"
 #include "import/mesh.h"
 #include "import/number.h"
 #include "import/polygon.h"
@@ -108,7 +109,7 @@ static bool read_list(Reader *reader, PlyProperty property) {
 /* Colours stored as integers are sRGB, and those stored as floats are linear. */
 static float color_from(double value, PlyType type) {
     if (type >= PLY_F32) return (float)fmax(value, 0);
-    return linear_vertex_color((float)(value / (type == PLY_U16 ? UINT16_MAX : UINT8_MAX)));
+    return srgb_to_linear((float)(value / (type == PLY_U16 ? UINT16_MAX : UINT8_MAX)));
 }
 
 static bool read_properties(Reader *reader, const PlyElement *element, float values[PLY_INDICES]) {
