@@ -19,7 +19,8 @@ static Ray normal_ray(const Geometry *geometry, Ray ray, Hit hit) {
         size = 4 * (length(normal) + hit.distance);
     } else {
         Triangle triangle = geometry->triangles[hit.primitive];
-        vec3 corners[3] = {unpack3(geometry->vertices[triangle.a].position), unpack3(geometry->vertices[triangle.b].position),
+        vec3 corners[3] = {unpack3(geometry->vertices[triangle.a].position),
+                           unpack3(geometry->vertices[triangle.b].position),
                            unpack3(geometry->vertices[triangle.c].position)};
         for (int i = 0; i < 3 && hit.instance != NONE; i++)
             corners[i] = affine_point(geometry->instances[hit.instance].to_world, corners[i]);
@@ -49,13 +50,15 @@ bool record_paths(const Tracer *tracer, PathView view, RayLog *closest, RayLog *
         }
         for (int bounce = 0; bounce < BOUNCES && count; bounce++) {
             if (!log_batch(closest, rays, count, error)) return false;
-            trace_closest_baseline(tracer, rays, hits, count);
+            ((TraceFunction *const[ISA_COUNT])FOR_EACH_ISA(trace_closest))[best_instruction_set()](tracer, rays, hits,
+                                                                                                   count);
             uint32_t alive = 0, shadows = 0;
             for (uint32_t i = 0; i < count; i++) {
                 if (hits[i].primitive == NONE) continue;
                 Ray normal = normal_ray(&tracer->tree->geometry, rays[i], hits[i]);
                 rays[alive++] = diffuse_ray(normal, &random);
-                if (random_unit(&random) < 0.5f) shadow_rays[shadows++] = diffuse_ray(normal, &random);
+                if (random_unit(&random) < 0.5f)
+                    shadow_rays[shadows++] = diffuse_ray(normal, &random);
                 else if (dot(unpack3(normal.direction), view.to_sun) > 0)
                     shadow_rays[shadows++] = (Ray){normal.origin, FAR_AWAY, pack3(view.to_sun)};
             }

@@ -28,9 +28,12 @@ static bool always_present(const void *context, const Ray *ray, const Hit *hit) 
 
 static void trace_as(const Race *race, int runner, const Ray *rays, Hit *hits, uint32_t count) {
     static TraceFunction *const functions[2][ISA_COUNT] = {FOR_EACH_ISA(trace_closest), FOR_EACH_ISA(trace_any)};
-    if (runner != EMBREE) functions[race->any_hit][runner](&race->tracer, rays, hits, count);
-    else if (race->any_hit) embree_any(race->embree, rays, hits, count);
-    else embree_closest(race->embree, &race->tracer.tree->geometry, rays, hits, count);
+    if (runner != EMBREE)
+        functions[race->any_hit][runner](&race->tracer, rays, hits, count);
+    else if (race->any_hit)
+        embree_any(race->embree, rays, hits, count);
+    else
+        embree_closest(race->embree, &race->tracer.tree->geometry, rays, hits, count);
 }
 
 static double rays_per_second(const Race *race, int runner) {
@@ -48,8 +51,10 @@ static size_t count_disagreements(const Race *race) {
         const Ray *ray = &race->log->rays.items[i];
         Hit ours, theirs;
         trace_as(race, best_instruction_set(), ray, &ours, 1), trace_as(race, EMBREE, ray, &theirs, 1);
-        if (race->any_hit) count += (ours.primitive == NONE) != (theirs.primitive == NONE);
-        else if (ours.primitive != theirs.primitive) count += abs(ours.distance - theirs.distance) > 1e-3f * ours.distance;
+        if (race->any_hit)
+            count += (ours.primitive == NONE) != (theirs.primitive == NONE);
+        else if (ours.primitive != theirs.primitive)
+            count += abs(ours.distance - theirs.distance) > 1e-3f * ours.distance;
     }
     return count;
 }

@@ -52,15 +52,11 @@ static inline bool has_area(const Corners *triangle) {
     return normal.x + normal.y + normal.z > 0;
 }
 
-static const float CUT_RATE = 0.5f;
-
-/* The square root bounds the total: there are fewer than CUT_RATE cuts a triangle on average, whatever the mesh. */
+/* A triangle is cut if its box has four times the mean area. The square root keeps the total under two pieces a
+ * triangle, whatever the mesh, and an even mesh is left alone. */
 static inline uint32_t piece_count(const Cutter *cutter, const Corners *triangle) {
-    vec3 shadows = abs(cross(triangle->corner[1] - triangle->corner[0], triangle->corner[2] - triangle->corner[0]));
-    float least_area = shadows.x + shadows.y + shadows.z;
-    if (!(least_area > 0) && !has_area(triangle)) return 0;
-    float waste = box_half_area(triangle->box) - 0.5f * least_area;
-    return 1 + (uint32_t)(CUT_RATE * sqrt(clamp(waste * cutter->inverse_mean_area, 0.0f, 1e9f)));
+    if (!has_area(triangle)) return 0;
+    return (uint32_t)sqrt(clamp(box_half_area(triangle->box) * cutter->inverse_mean_area, 1.0f, 1e9f));
 }
 
 /* A round number near the middle, so that neighbours are cut by the same planes. */

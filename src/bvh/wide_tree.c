@@ -3,6 +3,7 @@
 #include "bvh/wide_tree.h"
 
 #include "base/parallel.h"
+#include "bvh/reinsertion.h"
 
 #include <string.h>
 
@@ -132,8 +133,10 @@ static bool grow_triangles(const Job *job, TriangleRange range, Branch *root, Er
 
 static bool add_prototype(const Job *job, uint32_t prototype, Error *error) {
     WideTree *tree = job->tree;
+    size_t first = tree->forest.branches.count;
     Branch root;
     if (!grow_triangles(job, job->geometry->prototypes[prototype], &root, error) ||
+        !forest_improve(&tree->forest, first, &root, error) ||
         !add_tree(tree, job->style, root, &tree->prototype_roots[prototype], error))
         return false;
     const uint32_t *slots = tree->nodes.items[tree->prototype_roots[prototype]].slots;
@@ -146,6 +149,7 @@ static bool add_prototype(const Job *job, uint32_t prototype, Error *error) {
 /* Each kind of primitive is sorted on its own, so that no leaf mixes them. */
 static bool add_world(const Job *job, Error *error) {
     Forest *forest = &job->tree->forest;
+    size_t first = forest->branches.count;
     Branch root, spheres, instances;
     Pieces pieces;
     return grow_triangles(job, (TriangleRange){0, job->geometry->world_triangle_count}, &root, error) &&
@@ -154,6 +158,7 @@ static bool add_world(const Job *job, Error *error) {
            instance_pieces(job->geometry, job->hulls, &pieces, error) &&
            forest_grow(forest, &job->builder, pieces, BRANCH_INSTANCE, job->style.leaves, &instances, error) &&
            forest_join(forest, &root, spheres, error) && forest_join(forest, &root, instances, error) &&
+           forest_improve(forest, first, &root, error) &&
            add_tree(job->tree, job->style, root, &job->tree->world_root, error);
 }
 

@@ -65,7 +65,7 @@ FUNCTION vec3 cells_of(uint x, uint y, uint z, int slot) {
     return vec3(to_float(byte_of(x, slot)), to_float(byte_of(y, slot)), to_float(byte_of(z, slot)));
 }
 
-FUNCTION NodeHits visit_node(Context scene, LocalRay ray, float reach, uint node) {
+FUNCTION NodeHits visit_node(Context scene, LocalRay ray, uint order, float reach, uint node) {
     uvec4 grid = load_tree(scene, node), links = load_tree(scene, node + 1u);
     uvec4 x = near_planes_first(load_tree(scene, node + 2u), ray.inverse.x);
     uvec4 y = near_planes_first(load_tree(scene, node + 3u), ray.inverse.y);
@@ -80,7 +80,7 @@ FUNCTION NodeHits visit_node(Context scene, LocalRay ray, float reach, uint node
     UNROLLED for (int part = 0; part < 2; part++) {
         uint targets = links[2 + part];
         uint of_nodes = ((targets & (targets << 1)) >> 4 & 0x01010101u) * 7u;
-        uint places = (targets ^ (ray.forwards & of_nodes)) & 0x1f1f1f1fu, bits = targets >> 5 & 0x07070707u;
+        uint places = (targets ^ (order & of_nodes)) & 0x1f1f1f1fu, bits = targets >> 5 & 0x07070707u;
         UNROLLED for (int slot = 0; slot < 4; slot++) {
             vec3 near = fma(cells_of(x[part], y[part], z[part], slot), near_step, near_start);
             vec3 far = fma(cells_of(x[2 + part], y[2 + part], z[2 + part], slot), far_step, far_start);
@@ -148,16 +148,18 @@ FUNCTION Hit trace(Context scene, Ray ray, bool any_hit) {
     Hit nearest = {ray.reach, 0.0f, 0.0f, NONE, NONE};
     if (!ray_is_finite(ray)) return nearest;
     LocalRay local = aim_in_world(ray);
+    /* Shadow rays start at the far end, since the boxes around their origin seldom block them. */
+    const uint reversal = any_hit ? 0x07070707u : 0u;
     ChildGroup stack[2 * TREE_MAX_LEVELS + 2], group = {0u, 1u << 31};
     int depth = 0, world_depth = -1; /* Inside an instance, the stack below world_depth belongs to the world. */
     for (;;) {
         ChildGroup primitives = group;
         if (!instanced || group.bits > PRIMITIVE_MASK) {
-            uint place = to_uint(findMSB(group.bits)), slot = (place ^ local.forwards) & 7u;
+            uint place = to_uint(findMSB(group.bits)), slot = (place ^ local.forwards ^ reversal) & 7u;
             uint node = group.first + GPU_NODE_WORDS * to_uint(bitCount(group.bits & ((1u << slot) - 1u)));
             group.bits ^= 1u << place;
             if (group.bits > PRIMITIVE_MASK) stack[depth++] = group;
-            NodeHits hits = visit_node(scene, local, nearest.distance, node);
+            NodeHits hits = visit_node(scene, local, local.forwards ^ reversal, nearest.distance, node);
             group = hits.nodes;
             primitives = hits.primitives;
         }

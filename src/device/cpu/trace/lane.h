@@ -47,7 +47,6 @@ typedef struct {
     Hit *hits;
 } Batch;
 
-INLINE Float8 splat_float8(float x) { return (Float8){x, x, x, x, x, x, x, x}; }
 INLINE const Float8 *vectors_at(const void *base, size_t offset) {
     return (const Float8 *)((const char *)base + offset);
 }
@@ -69,7 +68,8 @@ INLINE void aim(LocalRay *ray, vec3 origin, vec3 direction) {
     ray->slope_x = direction[axes[0]] * ray->inverse_z, ray->slope_y = direction[axes[1]] * ray->inverse_z;
 }
 
-/* Pushes the children that the ray meets, the nearest on top. Returns the depth of the stack. */
+/* Pushes the children that the ray meets, and returns the depth of the stack. The nearest goes on top, but for a shadow
+ * ray the farthest: the boxes around its origin seldom block it, and this saves a fifth of its steps. */
 INLINE uint32_t visit_node(Lane *lane, const CpuNode *node, bool any_hit) {
     const LocalRay *ray = &lane->local;
     Int8 near = splat8(0), far = splat8(lane->reach);
@@ -80,18 +80,9 @@ INLINE uint32_t visit_node(Lane *lane, const CpuNode *node, bool any_hit) {
         far = min_int8(far, (Int8)((*vectors_at(node, plane ^ sizeof(Float8)) - origin) * inverse));
     }
     near -= BOX_SLACK;
-    uint32_t depth = lane->depth, met;
-    if (any_hit) {
-        met = sign_bits(near < far);
-        store8(lane->stack + depth, compress(node->links, met));
-    } else {
-        Int8 order = splat8((int32_t)node->order[ray->near_plane.w]) >> 4 * LANE_NUMBERS;
-        met = sign_bits(permute(near < far, order));
-        order = compress(order, met);
-        store8(lane->stack + depth, permute(node->links, order));
-        store8(lane->entry + depth, permute(near, order));
-    }
-    return depth + (uint32_t)__builtin_popcount(met);
+    uint32_t order = node->order[ray->near_plane.w ^ (any_hit ? 7 : 0)], depth = lane->depth;
+    return depth + store_in_order(near < far, order, node->links, lane->stack + depth, near,
+                                  any_hit ? NULL : lane->entry + depth);
 }
 
 typedef struct {
@@ -129,10 +120,8 @@ INLINE Crossings cross_triangles(const LocalRay *ray, const CpuLeaf *leaf, int32
 }
 
 INLINE Candidate candidate_at(const Lane *lane, const CpuLeaf *leaf, const Crossings *crossings, uint32_t slot) {
-    Int8 order = splat8((int32_t)slot);
-    return (Candidate){((Float8)permute((Int8)crossings->weight_b, order))[0],
-                       ((Float8)permute((Int8)crossings->weight_c, order))[0],
-                       ((Float8)permute((Int8)crossings->weight_sum, order))[0],
+    return (Candidate){lane_of(crossings->weight_b, slot), lane_of(crossings->weight_c, slot),
+                       lane_of(crossings->weight_sum, slot),
                        ((const uint32_t *)&leaf->triangles)[slot & 7] & ~MASKED_TRIANGLE, lane->local.instance};
 }
 
@@ -162,18 +151,16 @@ INLINE uint32_t prune_stack(Lane *lane) {
     uint32_t kept = 0;
     do { /* A second turn is rare, so the branch predicts well. */
         for (int half = 0; half < 2; half++, at += TREE_WIDTH) {
-            Int8 entry = load8(lane->entry + at), links = load8(lane->stack + at);
-            uint32_t live = sign_bits((entry < reach) & (LANE_NUMBERS + at < depth));
-            store8(lane->entry + kept, compress(entry, live));
-            store8(lane->stack + kept, compress(links, live));
-            kept += (uint32_t)__builtin_popcount(live);
+            Int8 entry = load8(lane->entry + at);
+            kept += store_kept((entry < reach) & (LANE_NUMBERS + at < depth), load8(lane->stack + at),
+                               lane->stack + kept, entry, lane->entry + kept);
         }
     } while (__builtin_expect(at < depth, 0));
     return kept;
 }
 
-/* Returns the depth of the stack. */
-INLINE uint32_t visit_leaf(const Batch *batch, Lane *lane, const CpuLeaf *leaf, bool any_hit) {
+/* True if it finds a hit. */
+INLINE bool visit_leaf(const Batch *batch, Lane *lane, const CpuLeaf *leaf, bool any_hit) {
     Crossings crossings = cross_triangles(&lane->local, leaf, lane->reach);
     uint32_t masked = sign_bits(leaf->triangles) | lane->local.masked;
     if (__builtin_expect(masked & sign_bits(crossings.distance != INT32_MAX), 0))
@@ -182,7 +169,6 @@ INLINE uint32_t visit_leaf(const Batch *batch, Lane *lane, const CpuLeaf *leaf, 
     int32_t nearest = __builtin_reduce_min(crossings.distance);
     bool missed = nearest == INT32_MAX;
     lane->found[missed] = candidate_at(lane, leaf, &crossings, first_slot(crossings.distance == nearest));
-    if (any_hit) return 1 + ((lane->depth - 1) & -(uint32_t)missed);
-    lane->reach = min(nearest, lane->reach);
-    return prune_stack(lane);
+    if (!any_hit) lane->reach = min(nearest, lane->reach);
+    return !missed;
 }

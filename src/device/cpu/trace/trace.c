@@ -3,7 +3,7 @@
 #include "device/cpu/trace/lane.h"
 #include "kernel/geometry/sphere_hit.h"
 
-enum { IN_FLIGHT = 32, PREFETCHED_LINES = 4 };
+enum { IN_FLIGHT = 48, PREFETCHED_LINES = sizeof(CpuLeaf) / 64 };
 
 /* Where the next lane goes in each queue. */
 typedef struct {
@@ -93,6 +93,33 @@ INLINE const void *target_of(const char *tree, const Lane *lane, size_t kind) {
     return tree + ((size_t)lane->link - kind) * LINK_UNIT;
 }
 
+/* A closest-hit step is one long chain of dependent instructions, and the core overlaps more of them when it is cut
+ * into several loops. A queue is refilled while it is read: the writing never overtakes the reading. */
+INLINE void advance_nodes(const char *tree, Lane **queue, Tails *tails, bool any_hit) {
+    Lane **end = tails->nodes;
+    tails->nodes = queue;
+    for (Lane **at = queue; at != end; at++) {
+        uint32_t depth = visit_node(*at, target_of(tree, *at, LINK_NODE), any_hit);
+        if (any_hit)
+            pop(tree, *at, depth, tails);
+        else
+            (*at)->depth = depth;
+    }
+    for (Lane **at = queue; !any_hit && at != end; at++) pop(tree, *at, (*at)->depth, tails);
+}
+
+INLINE void advance_leaves(const Batch *batch, const char *tree, Lane **queue, Tails *tails, bool any_hit) {
+    Lane **end = tails->leaves;
+    tails->leaves = queue;
+    for (Lane **at = queue; at != end; at++) {
+        uint32_t hit = visit_leaf(batch, *at, target_of(tree, *at, LINK_LEAF), any_hit);
+        if (any_hit) pop(tree, *at, 1 + (((*at)->depth - 1) & (hit - 1)), tails); /* After a hit, only LINK_FINISH. */
+    }
+    if (any_hit) return;
+    for (Lane **at = queue; at != end; at++) (*at)->depth = prune_stack(*at);
+    for (Lane **at = queue; at != end; at++) pop(tree, *at, (*at)->depth, tails);
+}
+
 INLINE void trace_batch(const Batch *batch, uint32_t count, bool any_hit) {
     const char *tree = batch->tracer.tree->bytes;
     Lane lanes[IN_FLIGHT], *nodes[IN_FLIGHT + 1], *leaves[IN_FLIGHT + 1], *others[IN_FLIGHT + 1];
@@ -100,19 +127,11 @@ INLINE void trace_batch(const Batch *batch, uint32_t count, bool any_hit) {
     uint32_t next = 0;
     for (; next < count && next < IN_FLIGHT; next++) start(batch, *tails.nodes++ = &lanes[next], next);
 
-    /* A queue is refilled while it is read: the writing never overtakes the reading. */
     while (tails.nodes != nodes || tails.leaves != leaves) {
-        Lane **end = tails.nodes;
-        tails.nodes = nodes;
-        for (Lane **at = nodes; at != end; at++)
-            pop(tree, *at, visit_node(*at, target_of(tree, *at, LINK_NODE), any_hit), &tails);
-        /* The end of each loop mispredicts, so short queues wait. */
-        if (tails.nodes - nodes >= IN_FLIGHT / 2) continue;
-
-        end = tails.leaves, tails.leaves = leaves;
-        for (Lane **at = leaves; at != end; at++)
-            pop(tree, *at, visit_leaf(batch, *at, target_of(tree, *at, LINK_LEAF), any_hit), &tails);
-
+        advance_nodes(tree, nodes, &tails, any_hit);
+        if (tails.nodes - nodes >= IN_FLIGHT / 2)
+            continue; /* The end of each loop mispredicts, so short queues wait. */
+        advance_leaves(batch, tree, leaves, &tails, any_hit);
         while (tails.others != others) {
             Lane *lane = *--tails.others;
             if (lane->link != LINK_FINISH) {

@@ -17,6 +17,7 @@
 #define JOIN_HALVES(low, high) __builtin_shufflevector(low, high, 0, 1, 2, 3, 4, 5, 6, 7)
 
 INLINE Int8 splat8(int32_t x) { return (Int8){x, x, x, x, x, x, x, x}; }
+INLINE Float8 splat_float8(float x) { return (Float8){x, x, x, x, x, x, x, x}; }
 INLINE Int8 min_int8(Int8 a, Int8 b) { return __builtin_elementwise_min(a, b); }
 INLINE Int8 max_int8(Int8 a, Int8 b) { return __builtin_elementwise_max(a, b); }
 INLINE Int8 select8(Int8 condition, Int8 a, Int8 b) { return (condition & a) | (~condition & b); }
@@ -53,17 +54,22 @@ INLINE Float8 product_difference(Float8 a, Float8 b, Float8 c, Float8 d) {
 }
 #endif
 
+INLINE float lane_of(Float8 values, uint32_t lane) { return values[lane % 8]; }
+
+/* store_kept() writes the lanes of a and b where `kept` is true to a_out and b_out, and returns their number. It may
+ * write junk after them, up to eight in all. store_in_order() takes the lanes in an order of 4 bits each, and its b_out
+ * may be NULL. */
+#if defined(__AVX2__) || defined(__aarch64__)
+
 /* Lane i of the result is lane order[i] % 8 of values. */
 INLINE Int8 permute(Int8 values, Int8 order) {
 #ifdef __AVX2__
     return (Int8)_mm256_permutevar8x32_epi32((__m256i)values, (__m256i)order);
-#elif defined(__aarch64__)
+#else
     uint8x16x2_t table = {{(uint8x16_t)LOW_HALF(values), (uint8x16_t)HIGH_HALF(values)}};
     Int8 bytes = (order & 7) * 0x04040404 + 0x03020100;
     return JOIN_HALVES((int32x4_t)vqtbl2q_u8(table, (uint8x16_t)LOW_HALF(bytes)),
                        (int32x4_t)vqtbl2q_u8(table, (uint8x16_t)HIGH_HALF(bytes)));
-#else
-    return __builtin_shufflevector(values, order);
 #endif
 }
 
@@ -83,4 +89,39 @@ INLINE Int8 compress(Int8 values, uint32_t kept) {
     static const uint64_t orders[256] = {ORDERS_64(0), ORDERS_64(64), ORDERS_64(128), ORDERS_64(192)};
     return permute(values, __builtin_convertvector(__builtin_bit_cast(Byte8, orders[kept]), Int8));
 }
+#endif
+
+INLINE uint32_t store_kept(Int8 kept, Int8 a, uint32_t *a_out, Int8 b, int32_t *b_out) {
+    uint32_t bits = sign_bits(kept);
+    store8(a_out, compress(a, bits)), store8(b_out, compress(b, bits));
+    return (uint32_t)__builtin_popcount(bits);
+}
+
+INLINE uint32_t store_in_order(Int8 kept, uint32_t order, Int8 a, uint32_t *a_out, Int8 b, int32_t *b_out) {
+    Int8 lanes = splat8((int32_t)order) >> 4 * LANE_NUMBERS;
+    uint32_t bits = sign_bits(permute(kept, lanes));
+    lanes = compress(lanes, bits);
+    store8(a_out, permute(a, lanes));
+    if (b_out) store8(b_out, permute(b, lanes));
+    return (uint32_t)__builtin_popcount(bits);
+}
+
+#else /* SSE2 has no shuffle by a variable. */
+
+INLINE uint32_t store_in_order(Int8 kept, uint32_t order, Int8 a, uint32_t *a_out, Int8 b, int32_t *b_out) {
+    int32_t lanes[3][8];
+    store8(lanes[0], kept), store8(lanes[1], a), store8(lanes[2], b);
+    uint32_t count = 0;
+    UNROLLED for (int i = 0; i < 8; i++, order >>= 4) {
+        a_out[count] = (uint32_t)lanes[1][order & 7];
+        if (b_out) b_out[count] = lanes[2][order & 7];
+        count += (uint32_t)lanes[0][order & 7] & 1;
+    }
+    return count;
+}
+
+INLINE uint32_t store_kept(Int8 kept, Int8 a, uint32_t *a_out, Int8 b, int32_t *b_out) {
+    return store_in_order(kept, 0x76543210, a, a_out, b, b_out);
+}
+
 #endif
