@@ -12,24 +12,8 @@ static const struct {
     const char *ending;
     FormatImporter *import;
 } FORMATS[] = {
-#ifdef HAVE_gltf
-    {".gltf", import_gltf},   {".glb", import_gltf},
-#endif
-#ifdef HAVE_obj
-    {".obj", import_obj},
-#endif
-#ifdef HAVE_ply
-    {".ply", import_ply},
-#endif
-#ifdef HAVE_mitsuba
-    {".xml", import_mitsuba},
-#endif
-#ifdef HAVE_pbrt
-    {".pbrt", import_pbrt},
-#endif
-#ifdef HAVE_json
-    {".json", import_json},
-#endif
+    {".gltf", import_gltf},   {".glb", import_gltf},  {".obj", import_obj},   {".ply", import_ply},
+    {".xml", import_mitsuba}, {".pbrt", import_pbrt}, {".json", import_json},
 };
 
 static FormatImporter *format_of(const char *path) {
