@@ -82,7 +82,7 @@ double sky_energy(const Scene *scene) {
 
 void write_pfm(const char *name, int width, int height, const float *rgb) {
     FILE *file = fopen(scratch_path(name), "wb");
-    assert_non_null(file);
+    EXPECT(file, "cannot write %s", name);
     fprintf(file, "PF\n%d %d\n-1\n", width, height);
     for (size_t y = (size_t)height; y-- > 0;) fwrite(rgb + 3 * y * width, sizeof(float[3]), (size_t)width, file);
     assert_int_equal(fclose(file), 0);

@@ -15,6 +15,7 @@ typedef struct {
     uint64_t size;
     z_stream zlib;
     uint8_t buffer[1 << 15];
+    double chunk[2048];
     Error *error;
 } Stream;
 
@@ -63,9 +64,9 @@ static bool unpack(Stream *stream, void *to, size_t size) {
 
 /* Values of 4 bytes, or doubles to be made floats. They are dropped if `to` is NULL. */
 static bool unpack_array(Stream *stream, void *to, size_t count, bool doubles) {
-    double chunk[2048];
+    double *chunk = stream->chunk;
     for (size_t done = 0, step; done < count; done += step) {
-        step = count - done < COUNT_OF(chunk) ? count - done : COUNT_OF(chunk);
+        step = count - done < COUNT_OF(stream->chunk) ? count - done : COUNT_OF(stream->chunk);
         if (!unpack(stream, chunk, step * (doubles ? 8 : 4))) return false;
         if (to && !doubles) memcpy((uint32_t *)to + done, chunk, 4 * step);
         for (size_t i = 0; to && doubles && i < step; i++) ((float *)to)[done + i] = (float)chunk[i];

@@ -116,10 +116,7 @@ static void read_interior(Mitsuba *mitsuba, Plugin *medium, SceneMaterial *mater
 
 static void read_area_emitter(Mitsuba *mitsuba, Plugin *emitter, SceneMaterial *material) {
     if (!plugin_is(emitter, "area")) return plugin_unsupported(emitter);
-    material->inputs[INPUT_EMISSION] = mitsuba_input(mitsuba, emitter, "radiance", AS_EMISSION, 1);
-    SceneInput opacity = material->inputs[INPUT_OPACITY];
-    if (opacity.texture != NONE || opacity.value[0] < 1)
-        PROBLEM(&mitsuba->reading, emitter->where, "an area emitter on a mask or null bsdf is not supported");
+    build_emitter(&mitsuba->reading, material, mitsuba_input(mitsuba, emitter, "radiance", AS_EMISSION, 1));
     plugin_ignore(emitter, "sampling_weight");
     plugin_report_unused(emitter);
     mitsuba->has_area_lights = true;

@@ -1,12 +1,10 @@
-/* Reads Mitsuba's XML into plugins: variables, includes, values and transforms. */
-#include "image/pixel.h"
-#include "import/mitsuba/reader.h"
+/* Reads Mitsuba's XML into plugins: nesting, ids and includes. */
+#include "import/mitsuba/element.h"
 #include "import/source.h"
 
 #include <expat.h>
-#include <strings.h>
 
-enum { MAX_DEPTH = 64, MAX_EXPANDED_LENGTH = 1 << 16, MAX_ATTRIBUTES = 16, MAX_SEARCH_PATHS = 64 };
+enum { MAX_DEPTH = 64, MAX_SEARCH_PATHS = 64 };
 
 static const char *const CATEGORIES[] = {"scene",   "shape", "bsdf",    "texture", "emitter", "sensor", "integrator",
                                          "sampler", "film",  "rfilter", "medium",  "phase",   "volume", "subsurface"};
@@ -23,8 +21,7 @@ typedef struct {
     Reading *reading;
     Open open[MAX_DEPTH];
     size_t depth, id_count;
-    NameMap variable_names;
-    TextList variables;
+    Variables variables;
     Transform transform; /* Of the open <transform>. */
 } Parser;
 
@@ -36,203 +33,6 @@ typedef struct {
     bool camel_case;
 } Document;
 
-typedef struct {
-    Document *document;
-    Reading *reading;
-    const char *tag;
-    Location where;
-    size_t count;
-    const char *names[MAX_ATTRIBUTES];
-    char *values[MAX_ATTRIBUTES];
-} Element;
-
-static bool is_capital(char c) { return c >= 'A' && c <= 'Z'; }
-static bool is_small(char c) { return c >= 'a' && c <= 'z'; }
-
-/* The first definition of a name wins, so options come before the file's defaults. */
-static void define(Parser *parser, const char *name, const char *value) {
-    if (name_map_get(&parser->variable_names, name) != NONE) return;
-    char *copy = reading_copy(parser->reading, value, strlen(value));
-    if (!copy || !PUSH(parser->reading, parser->variables, copy)) return free(copy);
-    reading_check(parser->reading, name_map_set(&parser->variable_names, name, (uint32_t)parser->variables.count - 1,
-                                                parser->reading->importer->error));
-}
-
-/* The value of the longest variable whose name starts the text, which moves past that name. */
-static const char *read_variable(const Element *element, const char **text) {
-    const Parser *parser = element->document->parser;
-    char name[128] = "";
-    size_t longest = 0;
-    for (char c; longest + 1 < sizeof name && (c = (*text)[longest]); name[longest++] = c)
-        if (!is_capital(c) && !is_small(c) && !(c >= '0' && c <= '9') && c != '_') break;
-    for (size_t length = longest; length > 0; name[--length] = 0) {
-        uint32_t index = name_map_get(&parser->variable_names, name);
-        if (index != NONE) return *text += length, parser->variables.items[index];
-    }
-    if (longest)
-        REFUSE(element->reading, element->where, "$%.*s has no value: add a <default>, or give it with -D",
-               (int)longest, *text);
-    return "$";
-}
-
-static char *expand(const Element *element, const char *text) {
-    Reading *reading = element->reading;
-    if (!strchr(text, '$')) return reading_copy(reading, text, strlen(text));
-    ARRAY(char) result = {0};
-    while (*text && !reading->failed) {
-        bool escaped = text[0] == '\\' && text[1] == '$';
-        text += escaped;
-        char c = *text++;
-        const char *piece = c == '$' && !escaped ? read_variable(element, &text) : (char[]){c, 0};
-        while (*piece && PUSH(reading, result, *piece)) piece++;
-        if (result.count > MAX_EXPANDED_LENGTH)
-            REFUSE(reading, element->where, "variables expand to more than %d bytes", MAX_EXPANDED_LENGTH);
-    }
-    PUSH(reading, result, 0);
-    return result.items;
-}
-
-static char *attribute(const Element *element, const char *name) {
-    for (size_t i = 0; i < element->count; i++)
-        if (same_text(element->names[i], name)) return element->values[i];
-    return NULL;
-}
-
-static const char *required(const Element *element, const char *name) {
-    const char *value = attribute(element, name);
-    if (!value) REFUSE(element->reading, element->where, "<%s> needs the attribute \"%s\"", element->tag, name);
-    return value ? value : "";
-}
-
-/* A misspelt attribute would otherwise leave a default in its place. */
-static void allow_only(const Element *element, const char *names) {
-    for (size_t i = 0; i < element->count; i++)
-        if (word_index(names, element->names[i]) < 0)
-            REFUSE(element->reading, element->where, "<%s> has no attribute \"%s\"", element->tag, element->names[i]);
-}
-
-/* Reads `count` numbers, or `other_count`, and returns how many there were. */
-static size_t read_numbers(const Element *element, const char *name, double *numbers, size_t count,
-                           size_t other_count) {
-    NumberList list = {0};
-    reading_numbers(element->reading, required(element, name), ",", element->where, &list);
-    if (list.count && (list.count == count || list.count == other_count))
-        memcpy(numbers, list.items, list.count * sizeof *numbers);
-    else
-        REFUSE(element->reading, element->where, "the %s of <%s> needs %zu number%s, but has %zu", name, element->tag,
-               count, count == 1 ? "" : "s", list.count);
-    free(list.items);
-    return list.count;
-}
-
-static double read_number(const Element *element, const char *name, double fallback) {
-    if (attribute(element, name)) read_numbers(element, name, &fallback, 1, 1);
-    return fallback;
-}
-
-static Double3 read_triple(const Element *element, const char *name) {
-    double v[3] = {0};
-    return read_numbers(element, name, v, 3, 1) == 1 ? (Double3)v[0] : (Double3){v[0], v[1], v[2]};
-}
-
-static Double3 read_vector(const Element *element, double fallback) {
-    if (attribute(element, "value")) return read_triple(element, "value");
-    double x = read_number(element, "x", fallback), y = read_number(element, "y", fallback);
-    return (Double3){x, y, read_number(element, "z", fallback)};
-}
-
-static Transform read_matrix(const Element *element) {
-    double m[16] = {0};
-    if (read_numbers(element, "value", m, 16, 9) != 9) return build_matrix(element->reading, m, 4, 1, element->where);
-    return (Transform){{{m[0], m[1], m[2], 0}, {m[3], m[4], m[5], 0}, {m[6], m[7], m[8], 0}}};
-}
-
-static Transform read_look_at(const Element *element) {
-    Double3 origin = read_triple(element, "origin"), target = read_triple(element, "target");
-    Double3 up = attribute(element, "up") ? read_triple(element, "up") : 0;
-    Transform any = mitsuba_frame(target - origin);
-    if (double3_length(up) == 0) up = transform_column(&any, 0);
-    return build_look_at(element->reading, origin, target, up, element->where);
-}
-
-static Transform read_step(const Element *element) {
-    int step = word_index("translate scale rotate matrix lookat lookAt", element->tag);
-    if (step < 0) REFUSE(element->reading, element->where, "<%s> cannot be part of a <transform>", element->tag);
-    allow_only(element, step < 2 ? "x y z value" : step == 2 ? "x y z value angle" : "value origin target up");
-    switch (step) {
-    case 0: return transform_translation(read_vector(element, 0));
-    case 1: return transform_scaling(read_vector(element, 1));
-    case 2:
-        required(element, "angle");
-        return build_rotation(element->reading, read_vector(element, 0), read_number(element, "angle", 0),
-                              element->where);
-    case 3: return read_matrix(element);
-    default: return read_look_at(element);
-    }
-}
-
-/* Old files have intIOR for int_ior: a run of capitals is one word. */
-static Parameter *add_parameter(const Element *element, Plugin *parent, const char *name, ValueKind kind) {
-    char snake[128];
-    size_t length = 0;
-    for (const char *c = name; *c && length + 3 < sizeof snake; c++) {
-        bool capital = element->document->camel_case && is_capital(*c);
-        if (capital && c > name && is_small(c[-1])) snake[length++] = '_';
-        snake[length++] = (char)(capital ? *c - 'A' + 'a' : *c);
-    }
-    snake[length] = 0;
-    return plugin_add(parent, snake, kind, element->where);
-}
-
-static void push_text(Reading *reading, Parameter *parameter, const char *text) {
-    char *copy = reading_copy(reading, text, strlen(text));
-    if (copy && !PUSH(reading, parameter->texts, copy)) free(copy);
-}
-
-static void push_triple(Reading *reading, Parameter *parameter, Double3 triple) {
-    for (int i = 0; i < 3; i++) PUSH(reading, parameter->numbers, triple[i]);
-}
-
-static Double3 read_srgb(const Element *element) {
-    const char *text = required(element, "value");
-    bool hexadecimal = text[0] == '#' && strlen(text) == 7 && strspn(text + 1, "0123456789abcdefABCDEF") == 6;
-    Double3 rgb = hexadecimal ? 0 : read_triple(element, "value");
-    unsigned long bits = hexadecimal ? strtoul(text + 1, NULL, 16) : 0;
-    for (int i = 0; i < 3; i++)
-        rgb[i] = srgb_to_linear((float)(hexadecimal ? (double)(bits >> (16 - 8 * i) & 255) / 255 : rgb[i]));
-    return rgb;
-}
-
-static void read_value(const Element *element, Plugin *parent) {
-    enum { FLOAT, INTEGER, POINT, VECTOR, BOOLEAN, STRING, RGB, SRGB, SPECTRUM, BLACKBODY };
-    static const ValueKind kinds[] = {VALUE_NUMBERS, VALUE_NUMBERS, VALUE_NUMBERS, VALUE_NUMBERS,  VALUE_FLAG,
-                                      VALUE_TEXTS,   VALUE_RGB,     VALUE_RGB,     VALUE_SPECTRUM, VALUE_BLACKBODY};
-    Reading *reading = element->reading;
-    int tag = word_index("float integer point vector boolean string rgb srgb spectrum blackbody", element->tag);
-    if (tag < 0) return REFUSE(reading, element->where, "<%s> is not an element of a Mitsuba scene", element->tag);
-    Parameter *parameter = add_parameter(element, parent, required(element, "name"), kinds[tag]);
-    if (!parameter) return;
-    if (tag == POINT || tag == VECTOR) {
-        allow_only(element, "name x y z value");
-        push_triple(reading, parameter, read_vector(element, 0));
-    } else if (tag == RGB || tag == SRGB) {
-        push_triple(reading, parameter, tag == RGB ? read_triple(element, "value") : read_srgb(element));
-    } else if (tag == BLACKBODY) {
-        reading_numbers(reading, required(element, "temperature"), "Kk", element->where, &parameter->numbers);
-        PUSH(reading, parameter->numbers, read_number(element, "scale", 1));
-    } else if (tag == STRING || (tag == SPECTRUM && attribute(element, "filename"))) {
-        push_text(reading, parameter, required(element, tag == STRING ? "value" : "filename"));
-    } else if (tag == BOOLEAN) {
-        const char *text = required(element, "value");
-        if (strcasecmp(text, "true") != 0 && strcasecmp(text, "false") != 0)
-            REFUSE(reading, element->where, "%s must be true or false, but is \"%s\"", parameter->name, text);
-        PUSH(reading, parameter->numbers, strcasecmp(text, "true") == 0);
-    } else {
-        reading_numbers(reading, required(element, "value"), tag == SPECTRUM ? ",:" : "", element->where,
-                        &parameter->numbers);
-    }
-}
-
 static void set_id(Parser *parser, const Element *element, const char *id, uint32_t index) {
     if (name_map_get(&parser->mitsuba->ids, id) != NONE)
         REFUSE(parser->reading, element->where, "the id \"%s\" is used twice", id);
@@ -242,39 +42,43 @@ static void set_id(Parser *parser, const Element *element, const char *id, uint3
 
 /* An id that is not yet defined is looked up again at the end. */
 static void read_reference(Parser *parser, const Element *element, Plugin *parent) {
-    const char *name = attribute(element, "name"), *id = required(element, "id");
+    const char *name = element_attribute(element, "name"), *id = element_required(element, "id");
     uint32_t index = name_map_get(&parser->mitsuba->ids, id);
-    Parameter *parameter = add_parameter(element, parent, name ? name : "", VALUE_PLUGIN);
+    Parameter *parameter = element_parameter(element, parent, name ? name : "", VALUE_PLUGIN);
     if (!parameter) return;
-    if (index != NONE) parameter->plugin = parser->mitsuba->plugins.items[index];
-    if (index == NONE) push_text(parser->reading, parameter, id), parser->mitsuba->all_wait = true;
+    if (index != NONE) {
+        parameter->plugin = parser->mitsuba->plugins.items[index];
+    } else {
+        reading_push_text(parser->reading, &parameter->texts, reading_duplicate(parser->reading, id));
+        parser->mitsuba->all_wait = true;
+    }
 }
 
 static Plugin *open_plugin(Parser *parser, const Element *element, const char *category, Plugin *parent) {
     Mitsuba *mitsuba = parser->mitsuba;
-    const char *name = attribute(element, "name"), *id = attribute(element, "id");
+    const char *name = element_attribute(element, "name"), *id = element_attribute(element, "id");
     bool is_scene = same_text(category, "scene");
     Plugin *plugin = plugin_create(parser->reading, &mitsuba->plugins, category,
-                                   is_scene ? "scene" : required(element, "type"), id, element->where);
+                                   is_scene ? "scene" : element_required(element, "type"), id, element->where);
     if (!plugin) return NULL;
     /* Nothing can use an instance, and a scene may have millions. */
     if (id && !plugin_is(plugin, "instance")) set_id(parser, element, id, (uint32_t)mitsuba->plugins.count - 1);
     mitsuba->all_wait |= same_text(category, "medium"); /* The integrator decides whether it counts. */
     Parameter *parameter = NULL;
     if (parent && !plugin_is(parent, "scene"))
-        parameter = add_parameter(element, parent, name ? name : "", VALUE_PLUGIN);
+        parameter = element_parameter(element, parent, name ? name : "", VALUE_PLUGIN);
     if (parameter) parameter->plugin = plugin;
     return plugin;
 }
 
 static void add_search_path(const Element *element) {
     Reading *reading = element->reading;
-    const char *folder = required(element, "value"), *file = element->where.file;
+    const char *folder = element_required(element, "value"), *file = element->where.file;
     if (reading->search_paths.count == MAX_SEARCH_PATHS)
         return REFUSE(reading, element->where, "there are more than %d <path> elements", MAX_SEARCH_PATHS);
     int base = folder[0] == '/' ? 0 : (int)(path_name(file) - file);
     char *beside = text_format(reading->importer->error, "%.*s%s/.", base, file, folder);
-    if (reading_check(reading, beside) && !PUSH(reading, reading->search_paths, beside)) free(beside);
+    reading_push_text(reading, &reading->search_paths, beside);
 }
 
 static void parse_file(Parser *parser, const char *path);
@@ -284,50 +88,54 @@ static void read_directive(Parser *parser, const Element *element, Plugin *paren
     if (same_text(element->tag, "ref")) {
         read_reference(parser, element, parent);
     } else if (same_text(element->tag, "default")) {
-        define(parser, required(element, "name"), required(element, "value"));
+        variables_define(reading, &parser->variables, element_required(element, "name"),
+                         element_required(element, "value"));
     } else if (same_text(element->tag, "path")) {
         add_search_path(element);
     } else if (same_text(element->tag, "alias")) {
-        uint32_t index = name_map_get(&parser->mitsuba->ids, required(element, "id"));
-        if (index == NONE) REFUSE(reading, element->where, "nothing has the id \"%s\"", required(element, "id"));
-        set_id(parser, element, required(element, "as"), index);
+        uint32_t index = name_map_get(&parser->mitsuba->ids, element_required(element, "id"));
+        if (index == NONE)
+            REFUSE(reading, element->where, "nothing has the id \"%s\"", element_required(element, "id"));
+        set_id(parser, element, element_required(element, "as"), index);
     } else if (same_text(element->tag, "include")) {
-        const char *path = reading_find(reading, required(element, "filename"), "included file", element->where);
+        const char *path =
+            reading_find(reading, element_required(element, "filename"), "included file", element->where);
         if (path && reading_check(reading, importer_enter(reading->importer, path, element->where)))
             parse_file(parser, path), importer_leave(reading->importer);
     } else {
-        read_value(element, parent);
+        element_value(element, parent);
     }
 }
 
 static const char *category_of(const Element *element) {
-    if (same_text(element->tag, "spectrum") && attribute(element, "type")) return "texture";
+    if (same_text(element->tag, "spectrum") && element_attribute(element, "type")) return "texture";
     for (size_t i = 0; i < COUNT_OF(CATEGORIES); i++)
         if (same_text(element->tag, CATEGORIES[i])) return CATEGORIES[i];
     return NULL;
 }
 
-static void read_version(Parser *parser, const Element *element) {
-    const char *version = parser->depth ? attribute(element, "version") : required(element, "version");
-    element->document->camel_case = version ? version[0] < '2' : parser->mitsuba->legacy;
-    if (!parser->depth) parser->mitsuba->legacy = element->document->camel_case;
+static void read_version(Parser *parser, Document *document, const Element *element) {
+    const char *version = parser->depth ? element_attribute(element, "version") : element_required(element, "version");
+    document->camel_case = version ? version[0] < '2' : parser->mitsuba->legacy;
+    if (!parser->depth) parser->mitsuba->legacy = document->camel_case;
 }
 
-static Open open_element(Parser *parser, const Element *element) {
+static Open open_element(Document *document, const Element *element) {
+    Parser *parser = document->parser;
     Reading *reading = parser->reading;
     Open outer = parser->depth ? parser->open[parser->depth - 1] : (Open){0};
     Open open = {outer.plugin, OPEN_VALUE, parser->mitsuba->plugins.count, parser->id_count};
-    bool is_scene = same_text(element->tag, "scene"), is_root = parser->depth == element->document->root_depth;
+    bool is_scene = same_text(element->tag, "scene"), is_root = parser->depth == document->root_depth;
     const char *category = category_of(element);
     if (!outer.plugin && !is_scene) {
         REFUSE(reading, element->where, "a Mitsuba scene starts with <scene>, not <%s>", element->tag);
         return open;
     }
-    if (is_root) read_version(parser, element);
+    if (is_root) read_version(parser, document, element);
     if (outer.role == OPEN_SKIPPED) {
         open.role = OPEN_SKIPPED;
     } else if (outer.role == OPEN_TRANSFORM) {
-        parser->transform = transform_compose(read_step(element), parser->transform);
+        parser->transform = transform_compose(element_transform_step(element), parser->transform);
     } else if (outer.role == OPEN_VALUE || (is_scene && !is_root)) {
         REFUSE(reading, element->where, "<%s> cannot be here", element->tag);
     } else if (is_scene && outer.plugin) {
@@ -336,7 +144,7 @@ static Open open_element(Parser *parser, const Element *element) {
         open.role = OPEN_PLUGIN, open.plugin = open_plugin(parser, element, category, outer.plugin);
     } else if (same_text(element->tag, "transform")) {
         open.role = OPEN_TRANSFORM, parser->transform = TRANSFORM_IDENTITY;
-        add_parameter(element, outer.plugin, required(element, "name"), VALUE_TRANSFORM);
+        element_parameter(element, outer.plugin, element_required(element, "name"), VALUE_TRANSFORM);
     } else if (same_text(element->tag, "animation")) {
         open.role = OPEN_SKIPPED;
         PROBLEM(reading, element->where, "<animation> is not supported");
@@ -349,20 +157,16 @@ static Open open_element(Parser *parser, const Element *element) {
 static void on_start(void *context, const char *tag, const char **attributes) {
     Document *document = context;
     Parser *parser = document->parser;
-    Element element = {
-        document, parser->reading, tag, {document->path, (int)XML_GetCurrentLineNumber(document->expat)}};
+    Element element = {parser->reading,
+                       &parser->variables,
+                       tag,
+                       {document->path, (int)XML_GetCurrentLineNumber(document->expat)},
+                       document->camel_case};
     if (parser->depth == MAX_DEPTH)
         REFUSE(parser->reading, element.where, "elements are nested more than %d deep", MAX_DEPTH);
-    for (; *attributes && !parser->reading->failed; attributes += 2) {
-        if (element.count == MAX_ATTRIBUTES) {
-            REFUSE(parser->reading, element.where, "<%s> has too many attributes", tag);
-            break;
-        }
-        element.names[element.count] = attributes[0];
-        element.values[element.count++] = expand(&element, attributes[1]);
-    }
+    element_read_attributes(&element, attributes);
     if (!parser->reading->failed) {
-        Open open = open_element(parser, &element);
+        Open open = open_element(document, &element);
         if (!parser->reading->failed) parser->open[parser->depth++] = open;
     }
     for (size_t i = 0; i < element.count; i++) free(element.values[i]);
@@ -426,11 +230,12 @@ void mitsuba_parse(Mitsuba *mitsuba) {
     for (size_t i = options->define_count; i-- > 0;) {
         size_t length = strcspn(options->defines[i], "=");
         char *name = reading_copy(reading, options->defines[i], length);
-        if (name && options->defines[i][length]) define(&parser, name, options->defines[i] + length + 1);
+        if (name && options->defines[i][length])
+            variables_define(reading, &parser.variables, name, options->defines[i] + length + 1);
         free(name);
     }
     parse_file(&parser, reading->main_path);
     for (size_t i = 0; i < mitsuba->plugins.count && !reading->failed; i++)
         resolve_references(mitsuba, mitsuba->plugins.items[i]);
-    name_map_free(&parser.variable_names), text_list_free(&parser.variables);
+    name_map_free(&parser.variables.names), text_list_free(&parser.variables.values);
 }

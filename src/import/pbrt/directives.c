@@ -228,7 +228,7 @@ static void on_make_named(const Statement *statement) {
     const char *type = plugin_text(plugin, "type", NULL);
     if (!type) return REFUSE(statement->reading, statement->where, "%s needs a \"string type\"", statement->word);
     define(statement, plugin, plugin->type, is_medium ? NAMED_MEDIUM : NAMED_MATERIAL);
-    plugin->type = reading_copy(statement->reading, type, strlen(type));
+    plugin->type = reading_duplicate(statement->reading, type);
 }
 
 static void on_texture(const Statement *statement) {
@@ -266,7 +266,7 @@ static uint32_t look_for(Pbrt *pbrt, Plugin *shape, uint32_t pieces) {
     if (last && memcmp(&last->surface, &look.surface, sizeof look.surface) == 0 && last->alpha == look.alpha &&
         same_text(last->alpha_texture, texture) && !(look.surface.light && plugin_has(look.surface.light, "power")))
         return (uint32_t)pbrt->looks.count - 1;
-    look.alpha_texture = reading_copy(&pbrt->reading, texture, strlen(texture)), look.where = shape->where;
+    look.alpha_texture = reading_duplicate(&pbrt->reading, texture), look.where = shape->where;
     if (look.alpha_texture && !PUSH(&pbrt->reading, pbrt->looks, look)) free(look.alpha_texture);
     return (uint32_t)pbrt->looks.count - 1;
 }

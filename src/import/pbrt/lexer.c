@@ -85,8 +85,7 @@ void lexer_numbers(Lexer *lexer, double *numbers, size_t count) {
 static void read_value(Lexer *lexer, Parameter *parameter) {
     bool named_spectrum = parameter->kind == VALUE_SPECTRUM && lexer_peek(lexer) == TOKEN_STRING;
     if (named_spectrum || parameter->kind & (VALUE_TEXTS | VALUE_REFERENCE)) {
-        char *text = lexer_string(lexer);
-        if (text && !PUSH(lexer->reading, parameter->texts, text)) free(text);
+        reading_push_text(lexer->reading, &parameter->texts, lexer_string(lexer));
     } else {
         double number = parameter->kind == VALUE_FLAG ? read_flag(lexer) : read_number(lexer);
         PUSH(lexer->reading, parameter->numbers, number);
@@ -107,7 +106,7 @@ static Parameter *declare(Lexer *lexer, Plugin *plugin, char *declaration) {
                type ? type : "", name ? "is not a type" : "stands alone");
     if (plugin->parameters.count == MAX_PARAMETERS)
         REFUSE(lexer->reading, lexer->where, "there are more than %d parameters", MAX_PARAMETERS);
-    if (lexer->reading->failed) return NULL;
+    if (index < 0 || lexer->reading->failed) return NULL;
     return plugin_add(plugin, name, index < (int)COUNT_OF(kinds) ? kinds[index] : VALUE_NUMBERS, lexer->where);
 }
 

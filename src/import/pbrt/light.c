@@ -15,7 +15,7 @@ static void add_light(Pbrt *pbrt, Plugin *plugin, SceneLightKind kind) {
         light.outer_angle = (float)radians_from(cone), light.falloff = FALLOFF_SMOOTHSTEP;
         light.inner_angle = (float)radians_from(fabs(cone - plugin_bounded(plugin, "conedeltaangle", 5, 0, 180)));
         light.inner_angle = fminf(light.inner_angle, light.outer_angle);
-        solid_angle = fmax(1e-12, M_PI * (2 - cos(light.inner_angle) - cos(light.outer_angle)));
+        solid_angle = fmax(1e-12, M_PI * (2 - cos((double)light.inner_angle) - cos((double)light.outer_angle)));
     }
     bool distant = kind == LIGHT_DIRECTIONAL;
     double total = plugin_number(plugin, distant ? "illuminance" : "power", -1);
@@ -115,8 +115,8 @@ void pbrt_area_light(Pbrt *pbrt, const Look *look, const SceneInstance *shape, S
     if (has_image && pbrt_image(light, "filename", &texture))
         emission.texture = build_texture(reading, &texture).texture;
     if (has_image && power > 0) PROBLEM(reading, light->where, "an area light cannot have both an image and a power");
-    if (input_is_zero(material->inputs[INPUT_OPACITY]))
-        PROBLEM(reading, light->where, "an area light on an invisible shape is not supported");
-    material->inputs[INPUT_EMISSION] = emission, material->flags |= two_sided ? MATERIAL_EMITS_BEHIND : 0;
+    if (look->alpha <= 0) PROBLEM(reading, light->where, "an area light on an invisible shape is not supported");
+    build_emitter(reading, material, emission);
+    material->flags |= two_sided ? MATERIAL_EMITS_BEHIND : 0;
     plugin_report_unused(light);
 }

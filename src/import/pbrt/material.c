@@ -230,8 +230,8 @@ uint32_t pbrt_material(Pbrt *pbrt, Look *look, const SceneInstance *shape) {
     if (!plugin) material.inputs[INPUT_COLOR] = input_scalar(0.5f);
     SceneInput alpha = *look->alpha_texture ? pbrt_texture(pbrt, look->alpha_texture, NAMED_FLOAT_TEXTURE, look->where)
                                             : input_scalar(fmaxf(0, fminf(look->alpha, 1)));
-    material.inputs[INPUT_OPACITY] = build_product(reading, material.inputs[INPUT_OPACITY], alpha);
     if (light) pbrt_area_light(pbrt, look, shape, &material);
+    material.inputs[INPUT_OPACITY] = build_product(reading, material.inputs[INPUT_OPACITY], alpha);
     if (medium) read_interior(pbrt, medium, &material);
     return build_material(reading, &material, plugin);
 }

@@ -32,6 +32,21 @@ uint32_t build_material(Reading *reading, const SceneMaterial *material, const P
     return index;
 }
 
+/* The model's opacity would dim the emission, so a sheet of index 1 lets the light through in its place. */
+void build_emitter(Reading *reading, SceneMaterial *material, SceneInput radiance) {
+    SceneInput opacity = material->inputs[INPUT_OPACITY];
+    SceneMaterial sheet = scene_material_default(MODEL_GLASS), blend = scene_material_default(MODEL_BLEND);
+    sheet.ior = 1, material->inputs[INPUT_OPACITY] = input_scalar(1);
+    if (input_is_zero(opacity)) {
+        *material = sheet;
+    } else if (opacity.texture != NONE || opacity.value[0] < 1) {
+        blend.children[0] = build_material(reading, &sheet, NULL);
+        blend.children[1] = build_material(reading, material, NULL);
+        blend.inputs[INPUT_BLEND] = opacity, *material = blend;
+    }
+    material->inputs[INPUT_EMISSION] = radiance;
+}
+
 uint32_t build_mesh(Reading *reading, SceneMesh *mesh, bool made) {
     uint32_t index = NONE;
     if (!reading_check(reading, made)) return scene_mesh_free(mesh), NONE;

@@ -11,6 +11,8 @@ SceneInput build_product(Reading *reading, SceneInput a, SceneInput b);
 SceneInput build_mix(Reading *reading, SceneInput a, SceneInput b, SceneInput weight);
 /* Names the material after the plugin, which may be NULL. */
 uint32_t build_material(Reading *reading, const SceneMaterial *material, const Plugin *plugin);
+/* In both formats a surface emits in full even where its material lets light through. */
+void build_emitter(Reading *reading, SceneMaterial *material, SceneInput radiance);
 /* If `made`, adds the mesh to the scene. Otherwise frees it, and keeps the importer's error. */
 uint32_t build_mesh(Reading *reading, SceneMesh *mesh, bool made);
 

@@ -21,6 +21,10 @@ char *reading_copy(Reading *reading, const char *text, size_t length) {
     return reading_check(reading, copy) ? memcpy(copy, text, length) : NULL;
 }
 
+void reading_push_text(Reading *reading, TextList *list, char *text) {
+    if (reading_check(reading, text) && !PUSH(reading, *list, text)) free(text);
+}
+
 const char *reading_find(Reading *reading, const char *name, const char *what, Location where) {
     const char *path = NULL;
     for (size_t i = 0; !path && !reading->failed && i < reading->search_paths.count + 2; i++) {
@@ -37,8 +41,8 @@ Plugin *plugin_create(Reading *reading, PluginList *owner, const char *category,
     Plugin *plugin = allocate(1, sizeof *plugin, reading->importer->error);
     if (!reading_check(reading, plugin) || !PUSH(reading, *owner, plugin)) return free(plugin), NULL;
     *plugin = (Plugin){.reading = reading, .category = category, .where = where, .index = NONE};
-    plugin->type = reading_copy(reading, type, strlen(type));
-    if (id) plugin->id = reading_copy(reading, id, strlen(id));
+    plugin->type = reading_duplicate(reading, type);
+    if (id) plugin->id = reading_duplicate(reading, id);
     return reading->failed ? NULL : plugin;
 }
 
@@ -54,7 +58,7 @@ void plugins_truncate(PluginList *owner, size_t count) {
 }
 
 Parameter *plugin_add(Plugin *plugin, const char *name, ValueKind kind, Location where) {
-    Parameter parameter = {.name = reading_copy(plugin->reading, name, strlen(name)), .kind = kind, .where = where};
+    Parameter parameter = {.name = reading_duplicate(plugin->reading, name), .kind = kind, .where = where};
     if (!parameter.name || !PUSH(plugin->reading, plugin->parameters, parameter)) return free(parameter.name), NULL;
     return &plugin->parameters.items[plugin->parameters.count - 1];
 }

@@ -30,6 +30,11 @@ static inline bool reading_check(Reading *reading, bool ok) {
 bool reading_finish(Reading *reading);
 /* NULL when out of memory. */
 char *reading_copy(Reading *reading, const char *text, size_t length);
+static inline char *reading_duplicate(Reading *reading, const char *text) {
+    return reading_copy(reading, text, strlen(text));
+}
+/* Takes the text, which is NULL after a failure to make it. */
+void reading_push_text(Reading *reading, TextList *list, char *text);
 /* Looks beside the main file, beside the file that names it, then in the search paths. If it is missing, that is a
  * problem and the result is NULL. */
 const char *reading_find(Reading *reading, const char *name, const char *what, Location where);
