@@ -81,7 +81,7 @@ typedef enum talbot_layer {
 } talbot_layer;
 
 typedef enum talbot_tonemap {
-    TALBOT_TONEMAP_AUTO,    /* The scene's choice; else sRGB for Mitsuba and pbrt scenes, and neutral for the rest. */
+    TALBOT_TONEMAP_AUTO,    /* The scene's choice; else sRGB if it lights itself, and neutral for a bare model. */
     TALBOT_TONEMAP_NEUTRAL, /* Khronos PBR Neutral. */
     TALBOT_TONEMAP_AGX,
     TALBOT_TONEMAP_SRGB /* Clips at 1. */

@@ -3,7 +3,8 @@
 #include <stdio.h>
 #include <string.h>
 
-static const double FRAME_MARGIN = 1.08;
+static const double FRAME_MARGIN = 1.1;
+enum { FRAMED_POINTS = 1 << 18, SPHERE_POINTS = 128 }; /* Enough of the vertices to find a model's outline. */
 
 Double3 nearest_axis(Double3 direction) {
     Double3 size = __builtin_elementwise_abs(direction), axis = 0;
@@ -67,25 +68,36 @@ static bool aim(Double3 eye, Double3 target, Double3 up, bool up_given, Transfor
            fail(error, TALBOT_ERR_ARGUMENT, "eye and target must differ, and up must not lie along the view");
 }
 
-/* How far back from frame's origin a camera must stand to see every corner, with these tangents of its half angles.
- * With tangents of 0 it returns the half height that an orthographic view needs. */
-static double reach_to_fit(Bounds bounds, const Transform *frame, double tangent, double aspect) {
-    double reach = 0;
-    for (int i = 0; i < 8; i++) {
-        Double3 corner = {(i & 1 ? bounds.high : bounds.low).x, (i & 2 ? bounds.high : bounds.low).y,
-                          (i & 4 ? bounds.high : bounds.low).z};
-        Double3 local = transform_normal(frame, corner - transform_column(frame, 3));
-        double half_height = FRAME_MARGIN * fmax(fabs(local.x) / aspect, fabs(local.y));
-        reach = fmax(reach, tangent > 0 ? local.z + half_height / tangent : half_height);
-    }
-    return reach;
+static Double3 outline_point(const SceneMesh *mesh, size_t index) {
+    if (mesh) return double3_from(mesh->positions + 3 * index);
+    double height = 1 - (2 * (double)index + 1) / SPHERE_POINTS, angle = (double)index * M_PI * (3 - sqrt(5));
+    return sqrt(1 - height * height) * (Double3){cos(angle), sin(angle), 0} + (Double3){0, 0, height};
 }
 
-static double framing_distance(Bounds bounds, const Transform *frame, const SceneCamera *camera, double aspect) {
+/* How far back from frame's origin a camera must stand to see all, given the tangent of its vertical half angle.
+ * With a tangent of 0 it returns the half height that an orthographic view needs. */
+static double reach_to_fit(const Scene *scene, const Transform *frame, double tangent, double aspect) {
+    double reach = 0;
+    for (size_t i = 0; i < scene->instances.count; i++) {
+        const SceneInstance *instance = &scene->instances.items[i];
+        const SceneMesh *mesh = instance->mesh == UNIT_SPHERE ? NULL : &scene->meshes.items[instance->mesh];
+        size_t count = mesh ? mesh->vertex_count : SPHERE_POINTS;
+        for (size_t k = 0; k < count; k += count / (FRAMED_POINTS / scene->instances.count + 4) + 1) {
+            Double3 point = transform_point(&instance->to_world, outline_point(mesh, k));
+            Double3 local = transform_normal(frame, point - transform_column(frame, 3));
+            double half_height = FRAME_MARGIN * fmax(fabs(local.x) / aspect, fabs(local.y));
+            reach = fmax(reach, tangent > 0 ? local.z + half_height / tangent : half_height);
+        }
+    }
+    return reach > 0 ? reach : 1;
+}
+
+static double framing_distance(const Stage *stage, const SceneCamera *camera, double aspect) {
     double tangent = camera->kind == CAMERA_PERSPECTIVE ? tan(camera->extent / 2)
                      : camera->kind == CAMERA_OPENCV    ? camera->opencv.height / 2 / camera->opencv.fy
                                                         : 0.3;
-    return fmax(reach_to_fit(bounds, frame, tangent, aspect), 0.51 * double3_length(bounds.high - bounds.low));
+    double outside = 0.51 * double3_length(stage->bounds.high - stage->bounds.low);
+    return fmax(reach_to_fit(&stage->scene, &camera->to_world, tangent, aspect), outside);
 }
 
 /* Places a bare model's camera, or moves the scene's. *target is what it looks at. */
@@ -100,7 +112,7 @@ static bool place(const Stage *stage, const talbot_camera_options *options, doub
         Double3 back = framing_direction(stage, up);
         if (!aim(0, -back, up, up_given, frame, error)) return false;
         *frame = transform_compose(transform_translation(*target), *frame);
-        eye = *target + back * framing_distance(stage->bounds, frame, camera, aspect);
+        eye = *target + back * framing_distance(stage, camera, aspect);
     }
     if (!bare && !given(options->target) && !up_given) {
         for (int row = 0; row < 3; row++) frame->m[row][3] = eye[row];
@@ -120,7 +132,7 @@ bool stage_camera(const Stage *stage, const talbot_camera_options *options, Rend
     double aspect = (double)settings->width / settings->height;
     Double3 target;
     if (!place(stage, options, aspect, camera, &target, error)) return false;
-    if (options->ortho_height == 0) camera->extent = 2 * reach_to_fit(stage->bounds, &camera->to_world, 0, aspect);
+    if (options->ortho_height == 0) camera->extent = 2 * reach_to_fit(&stage->scene, &camera->to_world, 0, aspect);
     if (options->aperture > 0 && (camera->aperture == 0 || given(options->target))) {
         Double3 offset = transform_column(&camera->to_world, 3) - target;
         double depth = double3_dot(offset, double3_unit(transform_column(&camera->to_world, 2)));

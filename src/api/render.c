@@ -49,9 +49,9 @@ static RenderSettings settle_method(const SceneSettings *scene, const talbot_ren
                             .labels = layers & (AOV(DEPTH) | AOV(ID))};
 }
 
-static talbot_display settle_display(const SceneSettings *scene, talbot_display display) {
+static talbot_display settle_display(const SceneSettings *scene, OwnLighting lighting, talbot_display display) {
     if (!display.tonemap) display.tonemap = scene->display.tonemap;
-    if (!display.tonemap) display.tonemap = scene->complete ? TALBOT_TONEMAP_SRGB : TALBOT_TONEMAP_NEUTRAL;
+    if (!display.tonemap) display.tonemap = lighting == LIT_BY_ITSELF ? TALBOT_TONEMAP_SRGB : TALBOT_TONEMAP_NEUTRAL;
     if (isnan(display.exposure)) display.exposure = scene->display.exposure;
     return display;
 }
@@ -70,7 +70,7 @@ static bool append_texts(TextList *list, const TextList *more, Error *error) {
 /* Keeps what the report needs, since the scene may go. */
 static bool remember(talbot_render *render, const talbot_scene *scene, const talbot_render_options *options,
                      OwnLighting lighting, Error *error) {
-    render->display = settle_display(&scene->scene.settings, options->display);
+    render->display = settle_display(&scene->scene.settings, lighting, options->display);
     render->aovs = options->aovs & ~AOV(COLOR);
     render->triangles = scene_triangle_count(&scene->scene);
     bool outshone = lighting == LIT_BY_DETAILS && options->sky.kind == TALBOT_SKY_AUTO;

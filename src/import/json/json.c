@@ -23,9 +23,7 @@ static bool read_document(Reader *reader) {
     if (!read_objects(reader, json_object_get(root, "objects")) || !read_lights(reader, lights) ||
         !read_sky(reader, sky))
         return false;
-    SceneSettings *settings = &reader->scene->settings;
-    if (!settings->complete) settings->display.tonemap = TALBOT_TONEMAP_NEUTRAL;
-    settings->complete |= sky || json_array_size(lights) || reader->has_emitter;
+    reader->scene->settings.complete |= sky || json_array_size(lights) || reader->has_emitter;
     return read_camera(reader, json_object_get(root, "camera")) &&
            read_render_settings(reader, json_object_get(root, "render"));
 }
