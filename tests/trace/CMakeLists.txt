@@ -1,1 +1,6 @@
-talbot_tests(talbot_trace)
+talbot_tests(talbot_trace talbot_vulkan)
+talbot_shader(trace_test_helpers trace.comp)
+
+add_executable(trace_dump_tree neon/dump_tree.c)
+target_link_libraries(trace_dump_tree PRIVATE trace_test_helpers)
+set_target_properties(trace_dump_tree PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})

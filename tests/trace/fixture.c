@@ -1,5 +1,7 @@
 #include "trace/fixture.h"
 
+#include "trace/fixture_mask.h"
+
 #define PUSH(array, ...)                                                                                               \
     do {                                                                                                               \
         Error error;                                                                                                   \
@@ -174,5 +176,5 @@ void fixture_free(Fixture *fixture) {
 
 bool fixture_mask(const void *context, const Ray *ray, const Hit *hit) {
     (void)context;
-    return (ray->seed + hit->primitive + hit->instance + (hit->u > hit->v) + (uint32_t)(4 * hit->distance)) & 1;
+    return passes_mask(*ray, *hit);
 }

@@ -50,5 +50,5 @@ Ray ray_at_seam(Fixture *fixture, const ClosedMesh *mesh);
 Geometry geometry_of(const Fixture *fixture);
 void fixture_free(Fixture *fixture);
 
-/* The mask of all masked shapes. It depends on every field of the hit, and on the ray's seed. */
+/* passes_mask() as a HitFilter. */
 bool fixture_mask(const void *context, const Ray *ray, const Hit *hit);

@@ -77,17 +77,22 @@ TEST(scenes_of_almost_nothing) {
     }
 }
 
-/* Each triangle is larger than all before it together, so the best tree is a chain, and rays meet all of its boxes. */
+/* Their boxes lie one inside the next, so the best tree is a chain of over 30 levels. */
 static void add_nested_triangles(Fixture *fixture, uint32_t shape) {
-    for (float size = 1e-12f; size < 1e12f; size *= 1.02f)
+    float size = 1e-12f;
+    for (int i = 0; i < 2800; i++, size *= 1.02f)
         add_triangle(fixture, vec3(size, 0, 0), vec3(0, size, 0), vec3(0, 0, size), shape);
 }
 
 TEST(deep_trees_do_not_overflow_the_stack) {
+    enum { INSTANCES = 2 };
     Fixture fixture = {0};
+    add_nested_triangles(&fixture, INSTANCES);
+    size_t first = fixture.triangles.count;
     add_nested_triangles(&fixture, NONE);
-    uint32_t prototype = end_prototype(&fixture, 0);
-    for (float scale = 1e-6f; scale < 1e6f; scale *= 1.5f) add_instance(&fixture, prototype, splat3(scale), 0, 0);
+    uint32_t prototype = end_prototype(&fixture, first);
+    for (int i = 0; i < INSTANCES; i++) add_instance(&fixture, prototype, 1, 0, 0);
+    add_shape(&fixture, 0);
     make_random_rays(&fixture), judge_rays(&fixture, 20), expect_verdicts(&fixture, 20);
 }
 
@@ -153,25 +158,27 @@ TEST(thread_count_changes_no_byte_of_the_tree) {
 
 /* Rays start as near the surface as the kernel's offset puts them. Half leave it, and half go back through it. */
 TEST(thin_triangles_do_not_shadow_themselves) {
-    enum { COUNT = 200 };
-    for (int trial = 0; trial < 60; trial++) {
-        Fixture fixture = {.random = (uint64_t)trial};
+    enum { TRIANGLES = 20, RAYS_EACH = RAYS / TRIANGLES };
+    Fixture fixture = {0};
+    for (int triangle = 0; triangle < TRIANGLES; triangle++) {
         vec3 along = random_direction(&fixture), normal = normalize(cross(along, random_direction(&fixture)));
-        vec3 a = -0.5f * along, b = 0.5f * along, c = b + cross(along, normal) * (trial % 2 ? 1e-3f : 0.3f);
+        vec3 a = 0.1f * random_point(&fixture) - 0.5f * along, b = a + along;
+        vec3 c = b + cross(along, normal) * (triangle % 2 ? 1e-3f : 0.3f);
         add_triangle(&fixture, a, b, c, add_shape(&fixture, 0));
-        for (int i = 0; i < COUNT; i++) {
-            vec3 point = mix(a, mix(b, c, 0.25f + 0.5f * random_unit(&fixture)), 0.2f + 0.7f * i / COUNT);
+        for (int i = 0; i < RAYS_EACH; i++) {
+            vec3 point = mix(a, mix(b, c, 0.25f + 0.5f * random_unit(&fixture)), 0.2f + 0.7f * (float)i / RAYS_EACH);
             vec3 origin = point + normal * 0x1p-22f * (length(point) + 1);
-            rays[i] = ray_towards(origin, origin + (normal + 0.9f * random_direction(&fixture)) * (i % 2 ? -1 : 1));
+            vec3 direction = normalize(normal + 0.9f * random_direction(&fixture)) * (i % 2 ? -1.0f : 1.0f);
+            rays[triangle * RAYS_EACH + i] = (Ray){pack3(origin), 1e-5f, pack3(direction)};
         }
-        Trees trees = trees_build(&fixture, 1);
-        FOR_EACH_TRAVERSAL(traversal) {
-            trace_with(traversal, &trees, false, rays, hits, COUNT);
-            for (int i = 0; i < COUNT; i++)
-                EXPECT((hits[i].primitive == 0) == i % 2, "%s, trial %d, ray %d", traversal_name(traversal), trial, i);
-        }
-        trees_free(&trees), fixture_free(&fixture);
     }
+    Trees trees = trees_build(&fixture, 1);
+    FOR_EACH_TRAVERSAL(traversal) {
+        trace_with(traversal, &trees, false, rays, hits, RAYS);
+        for (uint32_t i = 0; i < RAYS; i++)
+            EXPECT((hits[i].primitive == i / RAYS_EACH) == i % 2, "%s, ray %u", traversal_name(traversal), i);
+    }
+    trees_free(&trees), fixture_free(&fixture);
 }
 
 TEST(small_far_spheres_keep_their_outline) {

@@ -92,10 +92,13 @@ FUNCTION NodeHits visit_node(Context scene, LocalRay ray, uint order, float reac
     return hits;
 }
 
-/* Without cancellation where fma is fused, by Kahan's method. */
+FUNCTION float top_half(float x) { return uintBitsToFloat(floatBitsToUint(x) & 0xfffff000u); }
+
+/* Products of 12-bit halves are exact, so little cancels (Dekker 1971). Vulkan's fma need not be fused. */
 FUNCTION vec3 careful_cross(vec3 a, vec3 b) {
-    precise vec3 rounded = a.zxy * b.yzx;
-    precise vec3 product = fma(a.yzx, b.zxy, -rounded) + fma(-a.zxy, b.yzx, rounded);
+    vec3 a_top = vec3(top_half(a.x), top_half(a.y), top_half(a.z));
+    vec3 b_top = vec3(top_half(b.x), top_half(b.y), top_half(b.z));
+    precise vec3 product = cross(a_top, b_top) + (cross(a_top, b - b_top) + cross(a - a_top, b));
     return product;
 }
 
