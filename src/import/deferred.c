@@ -117,17 +117,17 @@ static void unhook_image(Scene *scene, uint32_t image) {
 bool importer_load(Importer *importer) {
     Deferred *jobs = importer->deferred.items;
     size_t count = importer->deferred.count;
-    if (!count) return true;
     Batch batch = {importer, 0};
     for (size_t i = 0; i < count; i++) batch.total_size += (double)(jobs[i].size + 1);
-    qsort(jobs, count, sizeof *jobs, biggest_first);
+    if (count) qsort(jobs, count, sizeof *jobs, biggest_first);
     bool ok = parallel_for(importer->options->threads, count, load, &batch, importer->error);
     for (size_t i = 0; ok && i < count; i++) {
         if (!jobs[i].fault) continue;
-        unhook_image(importer->scene, jobs[i].index);
-        ok = importer_problem(importer, (Location){jobs[i].named_in, jobs[i].line}, "cannot read the image %s: %s",
+        ok = ARRAY_PUSH(importer->stand_ins, jobs[i].index, importer->error) &&
+             importer_problem(importer, (Location){jobs[i].named_in, jobs[i].line}, "cannot read the image %s: %s",
                               jobs[i].path ? jobs[i].path : "in this file", jobs[i].fault);
     }
+    for (size_t i = 0; i < importer->stand_ins.count; i++) unhook_image(importer->scene, importer->stand_ins.items[i]);
     importer_drop_deferred(importer);
     return ok;
 }

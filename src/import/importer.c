@@ -5,7 +5,7 @@
 void importer_free(Importer *importer) {
     for (size_t i = 0; i < importer->problems.count; i++)
         free(importer->problems.items[i].file), free(importer->problems.items[i].text);
-    free(importer->problems.items);
+    free(importer->problems.items), free(importer->stand_ins.items);
     importer_drop_deferred(importer);
     name_map_free(&importer->said), name_map_free(&importer->files), name_map_free(&importer->requests);
     text_list_free(&importer->open_files);

@@ -23,6 +23,7 @@ typedef struct {
     ARRAY(Problem) problems;
     NameMap said, files, requests;
     ARRAY(Deferred) deferred;
+    ARRAY(uint32_t) stand_ins; /* Images that could not be read. */
     TextList open_files;
     size_t entries;
 } Importer;

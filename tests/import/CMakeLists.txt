@@ -1,0 +1,1 @@
+talbot_tests(import_formats_test_helpers)
