@@ -146,7 +146,7 @@ TEST(illumination_models_become_their_nearest_materials) {
     m = material_of(import_material("newmtl m\nillum 5\nKs 0.9\nNs 1000\n"), 0);
     assert_true(m->ior == 0 && input_is_zero(m->inputs[INPUT_ROUGHNESS]));
     m = material_of(import_material("newmtl m\nillum 7\nNi 1.33\nTf 1 0.25 0\n"), 0);
-    assert_true(m->model == MODEL_GLASS && m->ior == 1.33f && m->flags & MATERIAL_SOLID);
+    assert_true(m->model == MODEL_GLASS && m->ior == 1.33f && m->flags & MATERIAL_SOLID && alpha_of(m) == 0);
     EXPECT_XYZ(double3_from(m->inputs[INPUT_COLOR].value), 1, 0.5, 0);
     m = material_of(import_material("newmtl m\nPr 0.25\nPm 1\nPc 0.5\nNs 900\n"), 0);
     assert_true(m->inputs[INPUT_ROUGHNESS].value[0] == 0.25f && m->inputs[INPUT_METALLIC].value[0] == 1 &&

@@ -128,16 +128,16 @@ static bool set_relief(Conversion c, double uv_length) {
     return apply_map(c, bump, CHANNEL_LUMINANCE, false, INPUT_HEIGHT);
 }
 
-static bool set_glass(Conversion c) {
+static void set_glass(Conversion c) {
     SceneMaterial *material = c.material;
-    material->model = MODEL_GLASS, material->flags |= MATERIAL_SOLID;
+    *material = scene_material_default(MODEL_GLASS);
+    material->flags |= MATERIAL_SOLID;
     material->ior = fmaxf(number_of(c, MTL_NI, 1.5f), 0.001f);
     SceneInput filter = value_of(c, MTL_TF, 1);
     /* Tf is what passes, but G3D and the files made with it give what is stopped. No one means dark grey glass. */
     bool inverted = filter.value[0] < 0.5f && filter.value[0] == filter.value[1] && filter.value[0] == filter.value[2];
     for (int i = 0; i < 3; i++) /* Light crosses two surfaces. */
         material->inputs[INPUT_COLOR].value[i] = sqrtf(inverted ? 1 - filter.value[i] : fminf(filter.value[i], 1));
-    return !has(c, MTL_PR) || set_roughness(c, MIRROR_EXPONENT);
 }
 
 static bool set_physical_layers(Conversion c, int illum) {
@@ -161,7 +161,7 @@ static bool set_surface(Conversion c) {
     SceneInput *specular = &material->inputs[INPUT_SPECULAR_COLOR];
     int illum = (int)fminf(number_of(c, MTL_ILLUM, 2), 10);
     bool physical = c.source->from_blender || has(c, MTL_PR) || has(c, MTL_PM) || has(c, MTL_PS) || has(c, MTL_PC);
-    if (!physical && (illum == 6 || illum == 7)) return set_glass(c);
+    if (!physical && (illum == 6 || illum == 7)) return set_glass(c), true;
     if (!set_color(c, MTL_KD, 0.7f, INPUT_COLOR) || !set_color(c, MTL_KS, physical ? 0.5f : 0, INPUT_SPECULAR_COLOR) ||
         !set_opacity(c) || !set_physical_layers(c, illum))
         return false;
