@@ -11,7 +11,8 @@ static const struct {
     const char *keys;
 } APPLICABLE[] = {
     {SINGLE, "color normal_map height_map coat coat_roughness coat_ior coat_normal_map sheen_color sheen_roughness"},
-    {GLOSSY, "roughness roughness_v roughness_means"},
+    {GLOSSY, "roughness roughness_means"},
+    {GLOSSY & ~MODEL(DISNEY), "roughness_v"},
     {GLOSSY & ~PRINCIPLED, "distribution masking"},
     {GLOSSY & ~MODEL(CONDUCTOR), "ior"},
     {GLOSSY & ~MODEL(CONDUCTOR) & ~MODEL(DISNEY), "specular_color"},

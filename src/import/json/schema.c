@@ -148,7 +148,7 @@ static bool check(Reader *reader, json_t *rule, json_t *value, Place place) {
         return refuse(reader, place.holder, place.key, "values may be nested at most %d deep", JSON_MAX_DEPTH);
     json_t *by_kind[PARAMETER + 1] = {0};
     gather(reader, rule, by_kind);
-    if (by_kind[PARAMETER] && parameter_name(value)) {
+    if (by_kind[PARAMETER] && parameter_name(value) && !place.parameter) {
         const char *name = place.parameter = parameter_name(value);
         if (!(value = resolved(reader, value)))
             return refuse_unknown(reader, json_file_locate(&reader->file, place.holder, place.key), "parameter", name,

@@ -171,7 +171,8 @@ bool refuse_unknown(Reader *reader, Location where, const char *what, const char
     for (size_t i = 0; at || i < json_array_size(known); i++, at = json_object_iter_next(known, at)) {
         const char *other = at ? json_object_iter_key(at) : json_string_value(json_array_get(known, i));
         size_t distance = spelling_distance(name, other);
-        if (distance < least) least = distance, nearest = other;
+        if (distance < least || (nearest && distance == least && strlen(other) > strlen(nearest)))
+            least = distance, nearest = other;
         if (used < sizeof list) used += snprintf(list + used, sizeof list - used, "%s%s", i ? ", " : "", other);
     }
     if (nearest) return fail_at(reader->error, where, "unknown %s \"%s\"; did you mean \"%s\"?", what, name, nearest);
