@@ -82,7 +82,7 @@ void add_instance(Fixture *fixture, uint32_t prototype, vec3 scale, vec3 origin,
 }
 
 Fixture mixed_fixture(void) {
-    enum { INSTANCES = 40, PLAIN = INSTANCES, MASKED };
+    enum { INSTANCES = 40, PLAIN = INSTANCES, MASKED = PLAIN + 1 };
     Fixture fixture = {0};
     add_soup(&fixture, 600, 0.1f, PLAIN), add_soup(&fixture, 6, 1, PLAIN), add_soup(&fixture, 20, 0, PLAIN);
     add_soup(&fixture, 300, 0.2f, MASKED), add_soup(&fixture, 6, 1, MASKED);

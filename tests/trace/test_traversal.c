@@ -80,8 +80,10 @@ TEST(scenes_of_almost_nothing) {
 /* Their boxes lie one inside the next, so the best tree is a chain of over 30 levels. */
 static void add_nested_triangles(Fixture *fixture, uint32_t shape) {
     float size = 1e-12f;
-    for (int i = 0; i < 2800; i++, size *= 1.02f)
+    for (int i = 0; i < 2800; i++) {
         add_triangle(fixture, vec3(size, 0, 0), vec3(0, size, 0), vec3(0, 0, size), shape);
+        size *= 1.02f;
+    }
 }
 
 TEST(deep_trees_do_not_overflow_the_stack) {

@@ -63,7 +63,7 @@ INLINE void aim(LocalRay *ray, vec3 origin, vec3 direction) {
     uint32_t z = size.y > size.x;
     z = size.z > max(size.x, size.y) ? 2 : z;
     const uint32_t axes[3] = {0x21u >> 4 * z & 3, 0x102u >> 4 * z & 3, z};
-    for (int k = 0; k < 3; k++) ray->axis[k] = axes[k] * 3 * sizeof(Float8), ray->turned_origin[k] = origin[axes[k]];
+    for (int k = 0; k < 3; k++) ray->axis[k] = axes[k] * sizeof(Float8[3]), ray->turned_origin[k] = origin[axes[k]];
     ray->inverse_z = ray->inverse[z];
     ray->slope_x = direction[axes[0]] * ray->inverse_z, ray->slope_y = direction[axes[1]] * ray->inverse_z;
 }

@@ -13,7 +13,8 @@ typedef struct {
 /* Writes the lane to every queue, and advances only the right one. */
 INLINE void enqueue(const char *tree, Lane *lane, Link link, Tails *tails) {
     lane->link = link;
-    for (uintptr_t line = 0; line < PREFETCHED_LINES; line++) /* Any address is harmless. */
+    for (uintptr_t line = 0; line < PREFETCHED_LINES;
+         line++) /* NOLINTNEXTLINE(performance-no-int-to-ptr): may lie outside the tree. */
         __builtin_prefetch((const void *)((uintptr_t)tree + (uintptr_t)link * LINK_UNIT + 64 * line));
     *tails->nodes = *tails->leaves = *tails->others = lane;
     tails->nodes += link & LINK_NODE;
