@@ -107,12 +107,19 @@ const ClosedMesh closed_meshes[CLOSED_MESH_COUNT] = {
     {"plain cube", 1, 0, {1, 1, 1}},
     {"tiled cube", 16, 0, {1, 1, 1}},
     {"corridor", 3, 0, {0.01f, 0.03f, 70}, {0.1f, 0, 5}},
+    {"skewed cube", 1, 0, {1, 1, 1}, .skew = 0.3f},
+    {"skewed corridor", 2, 0, {0.1f, 0.2f, 9}, .skew = 0.01f},
     {"ball", 40, 1, {1, 1, 1}},
     {"distant ball", 20, 1, {1, 1, 1}, {1e4f, -3e3f, 700}},
     {"tiny needle", 12, 1, {1e-3f, 1e-5f, 1e-5f}},
     {"huge disc", 12, 1, {1e5f, 1e3f, 1e5f}},
     {"instanced ball", 20, 1, {3, -0.2f, 1}, {100, 20, -50}, true},
 };
+
+static vec3 placed_point(const ClosedMesh *mesh, vec3 point) {
+    point *= unpack3(mesh->scale);
+    return point + mesh->skew * point.yzx + unpack3(mesh->center);
+}
 
 /* A function of the lattice point alone, so that the faces of the cube meet exactly. */
 static vec3 closed_vertex(const ClosedMesh *mesh, int face, int u, int v) {
@@ -121,7 +128,7 @@ static vec3 closed_vertex(const ClosedMesh *mesh, int face, int u, int v) {
     vec3 point = vec3((float)at[0], (float)at[1], (float)at[2]) * 2 / (float)mesh->cells - 1;
     float bump = (float)((at[0] * 7 + at[1] * 13 + at[2] * 29) % 11) / 40;
     point = mix(point, normalize(point) * (1 + bump), mesh->roundness);
-    return mesh->instanced ? point : point * unpack3(mesh->scale) + unpack3(mesh->center);
+    return mesh->instanced ? point : placed_point(mesh, point);
 }
 
 Fixture closed_fixture(const ClosedMesh *mesh) {
@@ -148,7 +155,10 @@ Ray ray_at_seam(Fixture *fixture, const ClosedMesh *mesh) {
     /* From the very centre, many rays have zero components. From near a cube's wall, they graze it. */
     vec3 origin = kind < 2 ? splat3(0) : random_point(fixture) * (mesh->roundness > 0 ? 0.5f : 0.999f);
     if (kind > 5 && mesh->roundness == 0) origin[vertex % 3] = 0.9999f;
-    if (!mesh->instanced) return ray_towards(origin * unpack3(mesh->scale) + unpack3(mesh->center), target);
+    /* From just beside the seam, the triangles are large and the distance is not. */
+    if (kind / 2 == 1 && mesh->roundness == 0)
+        return ray_towards(mix(target, placed_point(mesh, 0.5f * origin), 1e-3f), target);
+    if (!mesh->instanced) return ray_towards(placed_point(mesh, origin), target);
     Affine to_world = fixture->instances.items[0].to_world;
     return ray_towards(affine_point(to_world, origin), affine_point(to_world, target));
 }

@@ -39,9 +39,10 @@ typedef struct {
     float roundness; /* 0 leaves the cube's faces flat, and 1 makes a bumpy ball. */
     Float3 scale, center;
     bool instanced;
+    float skew; /* Takes the faces off the axes. */
 } ClosedMesh;
 
-enum { CLOSED_MESH_COUNT = 8 };
+enum { CLOSED_MESH_COUNT = 10 };
 extern const ClosedMesh closed_meshes[CLOSED_MESH_COUNT];
 Fixture closed_fixture(const ClosedMesh *mesh);
 /* From inside the mesh to one of its corners, or to a point of an edge. */

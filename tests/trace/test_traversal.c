@@ -86,6 +86,14 @@ static void add_nested_triangles(Fixture *fixture, uint32_t shape) {
     }
 }
 
+static int levels_below(const CpuTree *tree, Link link) {
+    if ((link & LINK_KIND) != LINK_NODE) return 0;
+    const CpuNode *node = (const CpuNode *)(tree->bytes + (size_t)(link - LINK_NODE) * LINK_UNIT);
+    int most = 0;
+    for (int slot = 0; slot < TREE_WIDTH; slot++) most = max(most, levels_below(tree, (Link)node->links[slot]));
+    return most + 1;
+}
+
 TEST(deep_trees_do_not_overflow_the_stack) {
     enum { INSTANCES = 2 };
     Fixture fixture = {0};
@@ -95,6 +103,10 @@ TEST(deep_trees_do_not_overflow_the_stack) {
     uint32_t prototype = end_prototype(&fixture, first);
     for (int i = 0; i < INSTANCES; i++) add_instance(&fixture, prototype, 1, 0, 0);
     add_shape(&fixture, 0);
+    Trees trees = trees_build(&fixture, 1);
+    assert_in_range(levels_below(trees.cpu, trees.cpu->root), 2, TREE_MAX_LEVELS);
+    assert_in_range(levels_below(trees.cpu, trees.cpu->prototype_roots[0]), 2, TREE_MAX_LEVELS);
+    trees_free(&trees);
     make_random_rays(&fixture), judge_rays(&fixture, 20), expect_verdicts(&fixture, 20);
 }
 
