@@ -57,7 +57,7 @@ static Double3 framing_direction(const Stage *stage, Double3 up) {
     const double thin = 0.3;
     if (height < 0.1 * fmin(width, depth)) return double3_unit(front + 1.2 * up);
     /* A room that lights itself is seen through its open side, and a flat model face on. */
-    if (stage->lighting == LIT_BY_ITSELF || depth < thin * fmin(width, height)) return front;
+    if (stage->lighting == LIT_BY_ITSELF || depth < thin * fmax(width, height)) return front;
     if (width < 0.1 * fmin(depth, height)) return right;
     return double3_unit(front + 0.45 * right + 0.28 * up);
 }

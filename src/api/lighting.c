@@ -9,13 +9,15 @@
 
 enum { SURVEYED_TRIANGLES = 256, SURVEYED_TEXELS = 4096 }; /* Of each shape, and of each image. */
 
-/* Emitters that give the whole model at least this mean radiance are its lamps, wherever they face. */
+/* Bright emitters that give the whole model at least this mean radiance are its lamps, wherever they face. */
 static const double LAMP_RADIANCE = 0.02;
 
 typedef struct {
     double area, flux;
-    double inward_flux; /* Weighted by the cosine toward the model's centre. */
-    bool plain_emitter, needs_surroundings;
+    double inward_flux;    /* Weighted by the cosine toward the model's centre. */
+    double bright_flux;    /* Of emitters above 1. Up to that, emission is how artists paint labels and screens. */
+    size_t plain_emitters; /* Shapes whose emission has no texture. */
+    bool needs_surroundings;
 } Survey;
 
 static double texture_mean(const Scene *scene, uint32_t index) {
@@ -52,6 +54,8 @@ static void survey_shape(const Stage *stage, const SceneInstance *instance, doub
         }
     }
     survey->area += area, survey->flux += radiance * area;
+    const float *emission = stage->scene.materials.items[instance->material].inputs[INPUT_EMISSION].value;
+    if (fmaxf(emission[0], fmaxf(emission[1], emission[2])) > 1) survey->bright_flux += radiance * area;
     survey->inward_flux += radiance * ((determinant < 0) != instance->inside_out ? -inward_area : inward_area);
 }
 
@@ -69,7 +73,7 @@ static bool survey_scene(const Stage *stage, Survey *survey, Error *error) {
     for (size_t i = 0; i < scene->instances.count; i++) {
         const SceneInstance *instance = &scene->instances.items[i];
         const SceneMaterial *material = &scene->materials.items[instance->material];
-        survey->plain_emitter |= scene_material_emits(material) && material->inputs[INPUT_EMISSION].texture == NONE;
+        survey->plain_emitters += scene_material_emits(material) && material->inputs[INPUT_EMISSION].texture == NONE;
         survey->needs_surroundings |= material->model == MODEL_CONDUCTOR || material->model == MODEL_GLASS ||
                                       material->inputs[INPUT_METALLIC].value[0] > 0.5f ||
                                       material->inputs[INPUT_TRANSMISSION].value[0] > 0.5f;
@@ -98,8 +102,9 @@ bool stage_judge_lighting(Stage *stage, Error *error) {
     Survey survey = {0};
     if (!survey_scene(stage, &survey, error)) return false;
     bool punctual = punctual_irradiance(stage) > 0;
-    bool composed = scene->cameras.count && (punctual || survey.plain_emitter);
-    bool has_lamps = survey.flux > LAMP_RADIANCE * survey.area || survey.inward_flux > 0.5 * survey.flux;
+    bool composed = scene->cameras.count && (punctual || survey.plain_emitters);
+    bool has_lamps = survey.bright_flux > LAMP_RADIANCE * survey.area || survey.inward_flux > 0.5 * survey.flux ||
+                     (survey.plain_emitters && survey.plain_emitters == scene->instances.count);
     if (!composed && !has_lamps && (!punctual || survey.needs_surroundings))
         stage->lighting = punctual || survey.flux > 0 ? LIT_BY_DETAILS : LIT_BY_NOTHING;
     return true;

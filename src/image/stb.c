@@ -40,7 +40,9 @@ static int stream_ended(void *context) {
 
 bool stb_decode(const uint8_t *bytes, size_t size, Image *image, Error *error) {
     int width, height, channels, length = size > INT32_MAX ? INT32_MAX : (int)size;
-    if (!stbi_info_from_memory(bytes, length, &width, &height, &channels))
+    /* Keeps files away from its other, less tried readers. A TGA's second byte says whether it has a palette. */
+    bool ours = size > 2 && (bytes[1] <= 1 || memcmp(bytes, "BM", 2) == 0 || memcmp(bytes, "#?", 2) == 0);
+    if (!ours || !stbi_info_from_memory(bytes, length, &width, &height, &channels))
         return fail(error, TALBOT_ERR_INPUT, "not a PNG, JPEG, WebP, TGA, BMP, HDR, EXR or PFM image");
     if (!check_claimed_size(llabs(width), llabs(height), size, MOST_PIXELS_PER_BYTE, error)) return false;
     const stbi_io_callbacks callbacks = {stream_read, stream_skip, stream_ended};

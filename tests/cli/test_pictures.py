@@ -76,7 +76,8 @@ class Lighting(Case):
         facing_out = [(0, 0, 1.01), (0.3, 0, 1.01), (0, 0.3, 1.01)]
         self.assertFalse(self.has_studio(self.glowing_patch(0.001, facing_down)))
         self.assertFalse(self.has_studio(self.glowing_patch(500, facing_out)))
-        self.assertTrue(self.has_studio(self.glowing_patch(1, facing_out)))
+        self.assertTrue(self.has_studio(self.glowing_patch(1, [(-1, -1, 1.01), (1, -1, 1.01), (0, 1, 1.01)])))
+        self.assertTrue(self.has_studio(self.glowing_patch(5, facing_out)))
         self.assertIn("--env none", self.report["warnings"][-1])
         self.assertFalse(self.has_studio("a.obj", "--env none"))
 
