@@ -4,8 +4,8 @@
 #include "device/vulkan/gpu_list.h"
 #include "image/denoise.h"
 
-/* Peak resident memory of renders on the CPU, less their images and film. */
-enum { BYTES_AT_START = 30 << 20, BYTES_A_TRIANGLE = 200, BYTES_AN_INSTANCE = 300 };
+/* Fitted to peak_memory_bytes of renders on the CPU, without AOVs. */
+enum { BYTES_AT_START = 12 << 20, BYTES_A_TRIANGLE = 125, BYTES_AN_INSTANCE = 300, BYTES_A_PIXEL = 84 };
 
 static json_t *json_from_count(uint64_t count) { return json_integer((json_int_t)count); }
 
@@ -38,9 +38,11 @@ static json_t *describe_scene(const talbot_scene *handle, Bounds bounds) {
     for (size_t i = 0; i < scene->meshes.count; i++) distinct_triangles += scene->meshes.items[i].triangle_count;
     for (size_t i = 0; i < scene->instances.count; i++) spheres += scene->instances.items[i].mesh == UNIT_SPHERE;
     for (size_t i = 0; i < scene->images.count; i++) texture_bytes += image_bytes(&scene->images.items[i]);
+    uint64_t pixels = (uint64_t)scene->settings.width * scene->settings.height;
+    if (!pixels) pixels = (uint64_t)DEFAULT_WIDTH * DEFAULT_HEIGHT;
     /* Images are held twice while the scene is packed. */
     uint64_t memory = BYTES_AT_START + distinct_triangles * BYTES_A_TRIANGLE +
-                      scene->instances.count * BYTES_AN_INSTANCE + 2 * texture_bytes;
+                      scene->instances.count * BYTES_AN_INSTANCE + pixels * BYTES_A_PIXEL + 2 * texture_bytes;
     json_t *materials = json_array(), *cameras = json_array();
     for (size_t i = 0; i < scene->materials.count; i++)
         materials = json_appended(materials, json_from_name(scene->materials.items[i].name));

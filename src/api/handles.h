@@ -4,6 +4,8 @@
 
 #include <jansson.h>
 
+enum { DEFAULT_WIDTH = 1280, DEFAULT_HEIGHT = 720, DEFAULT_SAMPLES = 256 };
+
 struct talbot_scene {
     Scene scene;
     char *name;

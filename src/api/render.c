@@ -1,8 +1,6 @@
 #include "api/staging.h"
 #include "base/parallel.h"
 
-enum { DEFAULT_WIDTH = 1280, DEFAULT_HEIGHT = 720, DEFAULT_SAMPLES = 256 };
-
 #define AOV(name) (1u << TALBOT_LAYER_##name)
 #define GUIDES (AOV(ALBEDO) | AOV(NORMAL))
 
