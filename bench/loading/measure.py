@@ -13,23 +13,9 @@ import time
 from pathlib import Path
 from typing import Any
 
+HERE = Path(__file__).parent
 SIDE = 16  # Pixels: few enough that rendering them takes no time.
 DRAGON = "mesh/dragon/dragon_vrip.ply.gz"
-
-# The scalar variant compiles nothing, so starts soonest. Python's start and the import are not counted.
-MITSUBA = f"""
-import sys, time, mitsuba as mi
-mi.set_variant("scalar_rgb")
-mi.set_log_level(mi.LogLevel.Error)
-start = time.perf_counter()
-if sys.argv[1].endswith(".xml"):
-    scene = mi.load_file(sys.argv[1])
-else:
-    scene = mi.load_dict(dict(type="scene", mesh=dict(type="ply", filename=sys.argv[1]), sky=dict(type="constant")))
-sensor = mi.load_dict(dict(type="perspective", film=dict(type="hdrfilm", width={SIDE}, height={SIDE})))
-mi.render(scene, sensor=sensor, integrator=mi.load_dict(dict(type="path")), spp=1)
-print(time.perf_counter() - start)
-"""
 
 
 def launch_talbot(talbot: Path, scene: Path, scratch: Path) -> dict[str, Any]:
@@ -44,7 +30,7 @@ def launch_talbot(talbot: Path, scene: Path, scratch: Path) -> dict[str, Any]:
 def measure_generated(talbot: Path, kind: str, count: int, runs: int, scratch: Path) -> None:
     scene = scratch / "scene.gltf"
     # In a process of its own, since a child inherits its parent's peak memory.
-    subprocess.run([sys.executable, Path(__file__).with_name("generate.py"), kind, str(count), scene], check=True)
+    subprocess.run([sys.executable, HERE / "generate.py", kind, str(count), scene], check=True)
     report = sorted((launch_talbot(talbot, scene, scratch) for _ in range(runs)), key=lambda r: r["seconds"])[runs // 2]
     peak, unit = report["peak_memory_bytes"], "triangle" if kind == "garden" else "instance"
     print(
@@ -62,7 +48,7 @@ def compare(talbot: Path, scenes: Path, runs: int, scratch: Path) -> None:
         for _ in range(runs):
             ours.append(launch_talbot(talbot, scenes / name, scratch)["seconds"])
             scene = unpacked if name == DRAGON else scenes / name
-            theirs.append(float(subprocess.check_output([sys.executable, "-c", MITSUBA, scene]).split()[-1]))
+            theirs.append(float(subprocess.check_output([sys.executable, HERE / "start_mitsuba.py", scene, str(SIDE)])))
         a, b = statistics.median(ours), statistics.median(theirs)
         print(f"{name}: Talbot {a:.2f} s, Mitsuba {b:.2f} s, {b / a:.1f}x sooner")
 

@@ -86,6 +86,7 @@ TEST(broken_files_are_refused_at_their_line) {
     expect_refusal("a.obj", "v 1e99 0 0\n", 1, "finite");
     expect_refusal("a.obj", "v 0,5 0 0\n", 1, "\"0,5\"");
     expect_refusal("a.obj", "v 0 0", 1, "the line ends");
+    expect_refusal("a.obj", VERTICES "f 1 2 3\ndeg 3 3\nsurf 0 1\n", 6, "\"surf\" is unsupported");
     expect_refusal("a.obj", VERTICES, 0, "no faces");
 }
 

@@ -93,6 +93,7 @@ TEST(broken_files_are_refused_at_their_line) {
     expect_refusal("a.ply", TEXT "element vertex 4000000000\n" XYZ "end_header\n" SQUARE, 7, "too short");
     expect_refusal("a.ply", TEXT "element vertex 4\n" XYZ "end_header\n" SQUARE, 0, "no faces");
     expect_refusal("a.ply", TEXT "element vertex 4\n", 0, "end_header");
+    expect_refusal("a.ply", TEXT "elment vertex 4\n", 3, "\"elment\"");
     expect_refusal("a.ply", "solid cube\n", 1, "not a PLY file");
 }
 

@@ -1,55 +1,63 @@
-"""Renders every scene and model under a folder, tiny and without --lenient, and fails if any is refused or black."""
+"""Renders every scene, model and sky under a folder, small, on the CPU and on each Vulkan device.
 
-import argparse
-import array
+Usage: render_all.py TALBOT FOLDER [DEVICE]...
+None may need --lenient, give a non-finite sample or a flat picture, and the devices must agree in their mean.
+"""
+
 import json
 import subprocess
 import sys
 import tempfile
 from pathlib import Path
 
-SCENES = (".xml", ".pbrt", ".gltf", ".glb")
-MESHES = (".obj", ".ply", ".ply.gz")
-SIDE = 48
+sys.path.insert(0, str(Path(__file__).parents[1] / "cli"))
+from images import read_pfm
+
+SCENE_ENDINGS = (".gltf", ".glb", ".obj", ".ply", ".ply.gz", ".xml", ".pbrt")
 
 
 def find_scenes(folder):
-    """Mesh files in or below a scene's folder are its parts, and are not rendered alone."""
-    files = sorted(path for path in folder.rglob("*") if path.is_file())
-    scenes = [path for path in files if path.name.lower().endswith(SCENES)]
-    homes = {path.parent for path in scenes}
-    return scenes + [path for path in files if path.name.lower().endswith(MESHES) and homes.isdisjoint(path.parents)]
+    """Leaves out the meshes that a Mitsuba or pbrt scene beside or above them includes."""
+    files = sorted(path for path in folder.rglob("*") if path.name.endswith(SCENE_ENDINGS))
+    homes = {path.parent for path in files if path.suffix in (".xml", ".pbrt")}
+    for path in files:
+        included = homes.intersection(path.parents) and not (path.parent in homes and path.suffix in (".xml", ".pbrt"))
+        if not included:
+            yield [str(path)]
+    for sky in sorted([*folder.glob("sky/*/*.hdr"), *folder.glob("sky/*/*.exr")]):
+        yield ["cornell-box", "--env", str(sky)]
 
 
-def fault_of(talbot, scene, device, scratch):
-    image, report = scratch / "image.pfm", scratch / "report.json"
-    command = [talbot, "render", scene, "--quiet", "--device", device, "--size", f"{SIDE}x{SIDE}", "--samples", "4"]
-    result = subprocess.run([*command, "-o", image, "--report", report], capture_output=True, text=True)
-    if result.returncode:
-        return f"exit status {result.returncode}: {result.stderr.strip()}"
-    if json.loads(report.read_text())["non_finite_samples"]:
-        return "samples that are not finite"
-    values = array.array("f", image.read_bytes()[-SIDE * SIDE * 12 :])
-    return "the image is black" if max(values) <= 0 else None
-
-
-def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("talbot", type=Path)
-    parser.add_argument("folder", type=Path)
-    parser.add_argument("--device", default="cpu")
-    parser.add_argument("--skip", action="append", default=[], metavar="NAME", help="a file or folder to leave out")
-    arguments = parser.parse_args()
-    scenes = [path for path in find_scenes(arguments.folder) if set(arguments.skip).isdisjoint(path.parts)]
-    failures = 0
+def mean_of_render(talbot, scene, device):
     with tempfile.TemporaryDirectory() as scratch:
-        for scene in scenes:
-            fault = fault_of(arguments.talbot.resolve(), scene, arguments.device, Path(scratch))
-            print(f"{scene.relative_to(arguments.folder)}: {fault or 'ok'}", flush=True)
-            failures += fault is not None
-    print(f"{len(scenes) - failures} of {len(scenes)} scenes rendered on {arguments.device}")
-    sys.exit(1 if failures or not scenes else 0)
+        options = ["--device", device, "--size", "48x32", "--samples", "8", "-o", "a.pfm", "--report", "a.json"]
+        run = subprocess.run([talbot, "render", *scene, *options], cwd=scratch, capture_output=True, text=True)
+        if run.returncode:
+            raise ValueError(f"{device}: {run.stderr.strip()}")
+        if json.loads(Path(scratch, "a.json").read_text())["non_finite_samples"]:
+            raise ValueError(f"{device}: non-finite samples")
+        values = read_pfm(Path(scratch, "a.pfm")).values
+    if len(set(values)) <= 3:
+        raise ValueError(f"{device}: the picture is flat")
+    # The devices trace the same paths but for rounding; this keeps one that strays into a lamp from deciding.
+    return sum(value / (1 + value) for value in values) / len(values)
+
+
+def main(talbot, folder, devices):
+    gpus = json.loads(subprocess.check_output([talbot, "devices", "--json"]))["gpus"]
+    devices = devices or ["cpu"] + [f"gpu:{index}" for index, gpu in enumerate(gpus) if not gpu["lacks"]]
+    scenes, failed = list(find_scenes(folder)), 0
+    for scene in scenes:
+        try:
+            means = [mean_of_render(talbot, scene, device) for device in devices]
+            if max(means) > 1.02 * min(means):
+                raise ValueError(f"the means differ: {dict(zip(devices, means, strict=True))}")
+        except ValueError as fault:
+            print(f"{scene[-1]}: {fault}", flush=True)
+            failed += 1
+    print(f"{len(scenes) - failed} passed, {failed} failed")
+    return 1 if failed or not scenes else 0
 
 
 if __name__ == "__main__":
-    main()
+    sys.exit(main(Path(sys.argv[1]).resolve(), Path(sys.argv[2]).resolve(), sys.argv[3:]))

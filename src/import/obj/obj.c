@@ -98,11 +98,16 @@ static bool obey(Model *model, const ObjStatement *statement) {
     if (span_is(word, "usemtl")) return use_material(model, rest, statement->line);
     if (span_is(word, "s")) return use_smoothing(model, take_word(&rest));
     if (span_is(word, "mtllib")) return read_libraries(model, rest, where);
-    if (span_is(word, "l") || span_is(word, "p"))
+    if (span_is(word, "l") || span_is(word, "p") || span_is(word, "curv"))
         return importer_note(model->importer, where, "lines and points have no area, and are not drawn");
-    if (span_is(word, "surf") || span_is(word, "call"))
-        return importer_problem(model->importer, where, "free-form surfaces and `call` are unsupported");
-    return importer_note(model->importer, where, "the OBJ statement \"%.*s\" is ignored", span_length(word), word.at);
+    /* These only prepare a free-form surface, or are hints to other programs. */
+    static const char *const harmless[] = {
+        "vp",  "cstype", "deg", "bmat",  "step",     "curv2",    "parm", "trim",  "hole",  "scrv",       "sp",
+        "end", "con",    "mg",  "bevel", "c_interp", "d_interp", "lod",  "ctech", "stech", "shadow_obj", "trace_obj"};
+    for (size_t i = 0; i < COUNT_OF(harmless); i++)
+        if (span_is(word, harmless[i])) return true;
+    return importer_problem(model->importer, where, "the OBJ statement \"%.*s\" is unsupported", span_length(word),
+                            word.at);
 }
 
 static bool add_run(Model *model, const Faces *faces, size_t first, size_t end) {

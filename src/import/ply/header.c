@@ -72,6 +72,10 @@ static bool read_property(PlyHeader *header, Span line, Location where, Error *e
     return ARRAY_PUSH(element->properties, property, error);
 }
 
+static void read_comment(PlyHeader *header, Span line) {
+    if (span_is(take_word(&line), "TextureFile")) header->texture = span_trimmed(line), header->texture_count++;
+}
+
 static bool check_elements(const PlyHeader *header, Location where, Error *error) {
     size_t room = (size_t)(header->body.end - header->body.at) + (header->encoding == PLY_ASCII);
     for (size_t i = 0; i < header->elements.count; i++) {
@@ -112,11 +116,13 @@ bool ply_read_header(const char *path, Bytes file, PlyHeader *header, Error *err
             ok = read_element(header, line, where, error);
         else if (span_is(word, "property"))
             ok = read_property(header, line, where, error);
-        else if (span_is(word, "comment") && span_is(take_word(&line), "TextureFile"))
-            header->texture = span_trimmed(line), header->texture_count++;
+        else if (span_is(word, "comment") || span_is(word, "obj_info"))
+            read_comment(header, line);
         else if (span_is(word, "end_header"))
             return has_format ? check_elements(header, where, error)
                               : fail_at(error, where, "the header has no format");
+        else
+            ok = fail_at(error, where, "the header has the unknown keyword \"%.*s\"", span_length(word), word.at);
         if (!ok) return false;
     }
     return fail_at(error, ((Location){path, 0}), "the file ends before end_header");
