@@ -6,6 +6,7 @@ enum { MAX_BRANCHINGS = 8 };
 /* What enclosing BSDFs ask of the ones at the bottom. */
 typedef struct {
     bool two_sided;
+    bool mirrored; /* A twosided BSDF around a bump or normal map shows its mirror image on the back. */
     SceneInput normal, height;
     unsigned branchings;
 } Wrapping;
@@ -161,6 +162,7 @@ static void read_relief(Mitsuba *mitsuba, Plugin *bsdf, Wrapping *wrapping) {
         wrapping->normal = build_mix(reading, input_scalar(-1), input_scalar(1), map);
     else
         wrapping->height = build_product(reading, map, input_scalar((float)plugin_number(bsdf, "scale", 1)));
+    wrapping->mirrored = wrapping->two_sided;
     plugin_ignore(bsdf, "flip_invalid_normals use_shadowing_function");
 }
 
@@ -183,6 +185,17 @@ static SceneMaterial read_wrapper(Mitsuba *mitsuba, Plugin *bsdf, Wrapping wrapp
     return material;
 }
 
+/* Seen from behind, the model's hills are hollows. */
+static SceneMaterial with_mirrored_back(Reading *reading, SceneMaterial material) {
+    SceneMaterial sides = scene_material_default(MODEL_SIDES);
+    sides.children[0] = build_material(reading, &material, NULL);
+    SceneInput *inputs = material.inputs;
+    inputs[INPUT_NORMAL] = build_product(reading, inputs[INPUT_NORMAL], input_rgb(-1, -1, 1));
+    inputs[INPUT_HEIGHT] = build_product(reading, inputs[INPUT_HEIGHT], input_scalar(-1));
+    sides.children[1] = build_material(reading, &material, NULL);
+    return sides;
+}
+
 static SceneMaterial convert(Mitsuba *mitsuba, Plugin *bsdf, Wrapping wrapping) {
     if (!plugin_enter(bsdf, &mitsuba->depth)) return mitsuba_diffuse(0);
     bool wraps = plugin_is(bsdf, "twosided mask blendbsdf bumpmap bump normalmap");
@@ -192,6 +205,7 @@ static SceneMaterial convert(Mitsuba *mitsuba, Plugin *bsdf, Wrapping wrapping) 
         if (wrapping.two_sided) material.flags &= ~MATERIAL_BLACK_BEHIND;
         if (wrapping.two_sided && material.flags & MATERIAL_SOLID)
             PROBLEM(&mitsuba->reading, bsdf->where, "the bsdf \"%s\" refracts, so it cannot be twosided", bsdf->type);
+        if (wrapping.mirrored) material = with_mirrored_back(&mitsuba->reading, material);
     }
     plugin_leave(bsdf, &mitsuba->depth);
     return material;
@@ -199,6 +213,6 @@ static SceneMaterial convert(Mitsuba *mitsuba, Plugin *bsdf, Wrapping wrapping) 
 
 uint32_t mitsuba_bsdf(Mitsuba *mitsuba, Plugin *bsdf) {
     if (bsdf->index != NONE) return bsdf->index;
-    SceneMaterial material = convert(mitsuba, bsdf, (Wrapping){false, input_scalar(0), input_scalar(0)});
+    SceneMaterial material = convert(mitsuba, bsdf, (Wrapping){false, false, input_scalar(0), input_scalar(0)});
     return bsdf->index = build_material(&mitsuba->reading, &material, bsdf);
 }

@@ -44,6 +44,7 @@
     FIELD(float, sheen_roughness, FOR_TRAITS(TRAIT_SHEEN)) \
     FIELD(float, sheen_albedo_row, FOR_TRAITS(TRAIT_SHEEN)) \
     FIELD(float, disney_roughness, FOR_TRAITS(TRAIT_DISNEY)) \
+    FIELD(float, disney_tinted, FOR_TRAITS(TRAIT_DISNEY)) \
     FIELD(float, disney_flatness, FOR_TRAITS(TRAIT_DISNEY))
 /* clang-format on */
 STRUCT(Bsdf){BSDF_FIELDS(DECLARE_FIELD)};
@@ -108,6 +109,12 @@ FUNCTION FacetColors facet_colors(Context scene, Bsdf bsdf, float cosine) {
     if (has_trait(scene, bsdf, TRAIT_SOLID) && outer_cosine <= 0.0f)
         dielectric = splat3(1.0f); /* Total, whatever the tint. */
     colors.admitted = saturate(1.0f - largest(dielectric));
+    if (has_trait(scene, bsdf, TRAIT_DISNEY)) { /* The tinted share follows Schlick's curve, and takes from nothing. */
+        float exact = fresnel_dielectric(cosine, bsdf.eta), plain = 1.0f - bsdf.disney_tinted;
+        vec3 tinted = bsdf.head_on - plain * fresnel_head_on(bsdf.eta);
+        dielectric = plain * exact + mix(tinted, splat3(bsdf.disney_tinted), schlick_rise(cosine));
+        colors.admitted = 1.0f - exact;
+    }
     colors.reflected = mix(dielectric * bsdf.tint, metal, bsdf.metallic);
     colors.transmitted =
         has_trait(scene, bsdf, TRAIT_THIN | TRAIT_SOLID) ? bsdf.through * colors.admitted : splat3(0.0f);

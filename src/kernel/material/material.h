@@ -54,6 +54,9 @@ FUNCTION Bsdf with_interface(Context scene, uint index, Material material, Textu
         bsdf.conductor_k = unpack3(material.conductor_k);
     } else if (has_trait(scene, bsdf, TRAIT_PLASTIC)) {
         float kept_in = dielectric_albedo(mean_albedo(scene, bsdf.albedo_row_behind), head_on);
+        /* Mitsuba's rough plastic takes this mean over 64 cosines that include both ends, which lowers it. */
+        if (has_trait(scene, bsdf, TRAIT_SEPARABLE) && !is_delta(bsdf.alpha))
+            kept_in = mix(kept_in, head_on, 1.0f / 64.0f);
         vec3 returned =
             has_flag(material.flags, MATERIAL_NONLINEAR) ? min(color, splat3(1.0f)) * kept_in : splat3(kept_in);
         bsdf.diffuse = color / ((1.0f - returned) * square(bsdf.eta));
@@ -62,7 +65,8 @@ FUNCTION Bsdf with_interface(Context scene, uint index, Material material, Textu
         if (has_trait(scene, bsdf, TRAIT_THIN | TRAIT_SOLID))
             transmission = fraction_at(scene, index, INPUT_TRANSMISSION, point);
         if (has_trait(scene, bsdf, TRAIT_DISNEY))
-            tint = disney_tint(color, specular), specular = 1.0f, bsdf.through = sqrt(color);
+            bsdf.disney_tinted = specular, tint = disney_tint(color, specular), specular = 1.0f,
+            bsdf.through = sqrt(color);
         bsdf.metallic = fraction_at(scene, index, INPUT_METALLIC, point);
         bsdf.head_on = min(tint * head_on, splat3(1.0f)), bsdf.specular = specular, bsdf.tint = splat3(1.0f);
         bsdf.through *= (1.0f - bsdf.metallic) * transmission;
@@ -97,7 +101,7 @@ FUNCTION Bsdf with_layers(Context scene, uint index, Material material, TextureP
 /* From inside, the principled model is its glass alone. */
 FUNCTION Bsdf disney_from_inside(Context scene, uint index, TexturePoint point, Bsdf bsdf) {
     bsdf.tint = splat3((1.0f - bsdf.metallic) * fraction_at(scene, index, INPUT_TRANSMISSION, point));
-    bsdf.metallic = 0.0f, bsdf.head_on = splat3(fresnel_head_on(bsdf.eta));
+    bsdf.metallic = 0.0f, bsdf.disney_tinted = 0.0f, bsdf.head_on = splat3(fresnel_head_on(bsdf.eta));
     bsdf.traits &= ~(TRAIT_DIFFUSE | TRAIT_COAT | TRAIT_SHEEN);
     return bsdf;
 }
