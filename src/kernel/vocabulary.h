@@ -9,7 +9,8 @@
 #define INPUT_OPACITY 1u
 #define INPUT_EMISSION 2u /* Radiance. */
 #define INPUT_METALLIC 3u
-#define INPUT_ROUGHNESS 4u   /* Along the tangent. The microfacets' alpha is its square, unless a flag says otherwise. \
+#define INPUT_ROUGHNESS                                                                                                \
+    4u                       /* Along the tangent. The microfacets' alpha is its square, unless a flag says otherwise. \
                               */
 #define INPUT_ROUGHNESS_V 5u /* Along the bitangent. Read only with MATERIAL_TWO_ROUGHNESSES. */
 #define INPUT_SPECULAR 6u    /* Scales the dielectric's reflection (KHR_materials_specular). */
@@ -55,7 +56,8 @@
 #define MATERIAL_ROUGHNESS_IS_ALPHA 0x80u
 #define MATERIAL_ROUGHNESS_IS_ALPHA_SQUARED 0x100u
 #define MATERIAL_TWO_ROUGHNESSES 0x200u
-#define MATERIAL_NONLINEAR 0x400u /* Plastic: light that bounces under the boundary deepens the colour. */
+#define MATERIAL_NONLINEAR 0x400u      /* Plastic: light that bounces under the boundary deepens the colour. */
+#define MATERIAL_RELIEF_SHADOWS 0x800u /* A normal or bump map shadows itself from low light, as in Mitsuba. */
 
 #define WRAP_REPEAT 0u
 #define WRAP_CLAMP 1u

@@ -8,6 +8,7 @@ typedef struct {
     bool two_sided;
     bool mirrored; /* A twosided BSDF around a bump or normal map shows its mirror image on the back. */
     SceneInput normal, height;
+    uint32_t flags;
     unsigned branchings;
 } Wrapping;
 
@@ -163,7 +164,8 @@ static void read_relief(Mitsuba *mitsuba, Plugin *bsdf, Wrapping *wrapping) {
     else
         wrapping->height = build_product(reading, map, input_scalar((float)plugin_number(bsdf, "scale", 1)));
     wrapping->mirrored = wrapping->two_sided;
-    plugin_ignore(bsdf, "flip_invalid_normals use_shadowing_function");
+    if (plugin_flag(bsdf, "use_shadowing_function", true)) wrapping->flags = MATERIAL_RELIEF_SHADOWS;
+    plugin_ignore(bsdf, "flip_invalid_normals");
 }
 
 static SceneMaterial read_wrapper(Mitsuba *mitsuba, Plugin *bsdf, Wrapping wrapping) {
@@ -202,6 +204,7 @@ static SceneMaterial convert(Mitsuba *mitsuba, Plugin *bsdf, Wrapping wrapping) 
     SceneMaterial material = wraps ? read_wrapper(mitsuba, bsdf, wrapping) : read_surface(mitsuba, bsdf);
     if (!wraps) {
         material.inputs[INPUT_NORMAL] = wrapping.normal, material.inputs[INPUT_HEIGHT] = wrapping.height;
+        material.flags |= wrapping.flags;
         if (wrapping.two_sided) material.flags &= ~MATERIAL_BLACK_BEHIND;
         if (wrapping.two_sided && material.flags & MATERIAL_SOLID)
             PROBLEM(&mitsuba->reading, bsdf->where, "the bsdf \"%s\" refracts, so it cannot be twosided", bsdf->type);

@@ -43,6 +43,8 @@
     FIELD(vec3, sheen, FOR_TRAITS(TRAIT_SHEEN)) \
     FIELD(float, sheen_roughness, FOR_TRAITS(TRAIT_SHEEN)) \
     FIELD(float, sheen_albedo_row, FOR_TRAITS(TRAIT_SHEEN)) \
+    FIELD(vec3, smooth_normal, FOR_TRAITS(TRAIT_RELIEF_SHADOWS)) \
+    FIELD(float, relief_alpha2, FOR_TRAITS(TRAIT_RELIEF_SHADOWS)) \
     FIELD(float, disney_roughness, FOR_TRAITS(TRAIT_DISNEY)) \
     FIELD(float, disney_tinted, FOR_TRAITS(TRAIT_DISNEY)) \
     FIELD(float, disney_flatness, FOR_TRAITS(TRAIT_DISNEY))

@@ -128,6 +128,11 @@ FUNCTION Bsdf bsdf_at(Context scene, uint index, Hit hit, Surface surface, vec3 
                                : bsdf.normal;
     }
 
+    if (has_trait(scene, bsdf, TRAIT_RELIEF_SHADOWS)) {
+        bsdf.smooth_normal = surface.smooth_normal;
+        bsdf.relief_alpha2 = min(0.125f * tangent_squared(dot(bsdf.normal, surface.smooth_normal)), 1.0f);
+    }
+
     bsdf.diffuse = color_at(scene, index, INPUT_COLOR, surface.point);
     float passing = 0.0f;
     if (has_trait(scene, bsdf, TRAIT_DIFFUSE_TRANSMISSION | TRAIT_DISNEY))

@@ -14,6 +14,14 @@ FUNCTION float refraction_scale(Context scene, Bsdf bsdf) {
                                                                                             : 1.0f;
 }
 
+FUNCTION float tangent_squared(float cosine) { return saturate(1.0f - square(cosine)) / max(square(cosine), 1e-12f); }
+
+/* The share of light from a direction that a normal or bump map lets by (Conty Estevez et al. 2019). */
+FUNCTION float relief_visibility(Context scene, Bsdf bsdf, vec3 direction) {
+    if (!has_trait(scene, bsdf, TRAIT_RELIEF_SHADOWS)) return 1.0f;
+    return 2.0f / (1.0f + sqrt(1.0f + bsdf.relief_alpha2 * tangent_squared(dot(direction, bsdf.smooth_normal))));
+}
+
 FUNCTION Scattering spread_scattering(Context scene, Bsdf bsdf, Lobes lobes, vec3 to) {
     bool up = to.z > 0.0f;
     float lambert = abs(to.z) * INV_PI;
@@ -82,6 +90,8 @@ FUNCTION Scattering bsdf_evaluate(Context scene, Bsdf bsdf, Lobes lobes, vec3 di
                                                                : sheen_value(bsdf.sheen_roughness, lobes.from, to) *
                                                                      cover.sheen_scale * cover.under_coat);
     sum = add_coat_scattering(scene, bsdf, lobes, to_local(lobes.coat_frame, direction), sum);
+    float visible = relief_visibility(scene, bsdf, direction);
+    sum.diffuse *= visible, sum.specular *= visible;
     if (!has_flag(lobes.wanted, LOBES_DIFFUSE)) sum.diffuse = splat3(0.0f);
     if (!has_flag(lobes.wanted, LOBES_SPECULAR)) sum.specular = splat3(0.0f);
     return sum;
@@ -130,6 +140,8 @@ FUNCTION BsdfSample sample_facets(Context scene, Bsdf bsdf, Lobes lobes, vec2 u,
         vec3 color = through ? lobes.mirror.transmitted * refraction_scale(scene, bsdf) : lobes.mirror.reflected;
         drawn.specular = color * (cover_between(scene, bsdf, lobes, drawn.direction).under_sheen /
                                   (lobes.pick_facets * (through ? 1.0f - share : share)));
+        if (!(through && has_trait(scene, bsdf, TRAIT_THIN)))
+            drawn.specular *= relief_visibility(scene, bsdf, drawn.direction);
         drawn.flags |= SCATTER_DELTA | (through && has_trait(scene, bsdf, TRAIT_THIN) ? SCATTER_STRAIGHT : 0u);
     }
     if (dot(lobes.from, normal) <= 0.0f || (through ? to.z >= 0.0f : to.z <= 0.0f)) drawn.flags = 0u;

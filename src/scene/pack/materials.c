@@ -30,6 +30,7 @@ static uint32_t traits_of(const SceneMaterial *material, const Input *inputs) {
     uint32_t traits = base_traits(material, inputs);
     if (is_used(inputs, INPUT_COAT)) traits |= TRAIT_COAT;
     if (is_used(inputs, INPUT_SHEEN_COLOR)) traits |= TRAIT_SHEEN;
+    if (material->flags & MATERIAL_RELIEF_SHADOWS) traits |= TRAIT_RELIEF_SHADOWS;
     if (!(traits & TRAIT_MICROFACET)) return traits;
     if (material->flags & MATERIAL_BECKMANN) traits |= TRAIT_BECKMANN;
     if (material->flags & MATERIAL_SEPARABLE_MASKING) traits |= TRAIT_SEPARABLE;
