@@ -22,8 +22,11 @@ TEST_PACKAGES := mesa-vulkan-drivers python3 spirv-cross vulkan-validationlayers
 all: configure denoiser
 	cmake --build $(BUILD) --target talbot talbot_shared
 
+# Without the denoiser, fewer pixels and a clamp keep the picture clean.
 demo: all
-	$(BUILD)/talbot render demo --time 40 $$($(BUILD)/talbot devices --json | grep -q '"denoiser": true' && echo --denoise)
+	@if $(BUILD)/talbot devices --json | grep -q '"denoiser": true'; \
+	then options=--denoise; else options="--size 960x540 --clamp 8"; fi; \
+	set -x; $(BUILD)/talbot render demo --time 40 $$options
 
 test: PACKAGES += $(TEST_PACKAGES)
 test: configure denoiser
