@@ -79,6 +79,22 @@ TEST(only_twosided_surfaces_have_a_back) {
     assert_true(input_is_zero(material_of(scene, 2)->inputs[INPUT_COLOR]));
 }
 
+TEST(an_emitter_on_a_null_surface_shines_and_lets_light_through) {
+    const SceneMaterial *lamp = material_of(load(SCENE(ON_CUBE("<bsdf type='null'/><emitter type='area'/>"))), 0);
+    assert_true(scene_material_emits(lamp) && lamp->inputs[INPUT_OPACITY].value[0] == 1);
+    assert_true(lamp->model == MODEL_GLASS && lamp->ior == 1 && !(lamp->flags & MATERIAL_SOLID));
+}
+
+TEST(twosided_mirrors_a_bump_map_only_from_outside_it) {
+#define BUMP(inner) "<bsdf type='bumpmap'><texture type='checkerboard'/><float name='scale' value='2'/>" inner "</bsdf>"
+    const Scene *scene = load(SCENE(ON_CUBE(BUMP("<bsdf type='twosided'><bsdf type='diffuse'/></bsdf>"))
+                                        ON_CUBE("<bsdf type='twosided'>" BUMP("<bsdf type='diffuse'/>") "</bsdf>")));
+    EXPECT_NEAR(input_at(scene, material_of(scene, 0)->inputs[INPUT_HEIGHT], 0.1, 0.1).x, 0.8, 1e-6);
+    assert_int_equal(material_of(scene, 1)->model, MODEL_SIDES);
+    const SceneMaterial *back = &scene->materials.items[material_of(scene, 1)->children[1]];
+    EXPECT_NEAR(input_at(scene, back->inputs[INPUT_HEIGHT], 0.1, 0.1).x, -0.8, 1e-6);
+}
+
 TEST(a_mirror_turns_only_a_mesh_without_normals_inside_out) {
     write_text("bare.obj", "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n");
     write_text("normals.obj", "v 0 0 0\nv 1 0 0\nv 0 1 0\nvn 0 0 1\nf 1//1 3//1 2//1\n");
@@ -236,6 +252,8 @@ int main(void) {
         cmocka_unit_test(environment_is_not_rotated_or_mirrored),
         cmocka_unit_test(a_sun_of_one_texel_keeps_its_energy),
         cmocka_unit_test(only_twosided_surfaces_have_a_back),
+        cmocka_unit_test(an_emitter_on_a_null_surface_shines_and_lets_light_through),
+        cmocka_unit_test(twosided_mirrors_a_bump_map_only_from_outside_it),
         cmocka_unit_test(a_mirror_turns_only_a_mesh_without_normals_inside_out),
         cmocka_unit_test(old_names_and_values_are_understood),
         cmocka_unit_test(spectra_become_the_colours_that_mitsuba_gives),

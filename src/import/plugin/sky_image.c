@@ -18,6 +18,13 @@ static void add_to(Image *sky, size_t x, size_t y, Double3 rgb) {
 bool sky_from_pole_rows(Image *image, Error *error) {
     if (image->height == 1) return true;
     uint32_t gaps = image->height - 1, rows_per_gap = gaps <= 512 && image->width <= 4096 ? 1024 / gaps : 1;
+    if (rows_per_gap == 1 && image->type == PIXELS_F32) { /* Large maps need no second copy. */
+        float *values = image->pixels;
+        size_t row = (size_t)image->width * image->channels;
+        for (size_t i = 0; i < gaps * row; i++) values[i] = 0.5f * values[i] + 0.5f * values[i + row];
+        image->height = gaps;
+        return true;
+    }
     Image sky;
     if (!image_create(&sky, image->width, gaps * rows_per_gap, 3, PIXELS_F32, error)) return false;
     for (size_t gap = 0; gap < gaps; gap++)
