@@ -1,0 +1,175 @@
+"""Compares Talbot with Mitsuba 3 and with renders by pbrt-v4. Exits with 1 if a limit is passed.
+
+plugins  a small scene for each Mitsuba plugin, against Mitsuba 3; needs no scenes
+mitsuba  the scenes of SCENES/mitsuba, against Mitsuba 3
+pbrt     the scenes of SCENES/pbrt, against REFERENCES/NAME.exr
+startup  the time from launch to a first sample, against Mitsuba 3
+
+Needs the Python packages mitsuba, numpy and pillow. Each pair of pictures is saved in the cache folder, Talbot's first.
+"""
+
+import argparse
+import gzip
+import subprocess
+import sys
+import tempfile
+import time
+from dataclasses import replace
+from fnmatch import fnmatch
+from pathlib import Path
+
+import mitsuba
+import numpy as np
+import plugin_scenes
+from PIL import Image
+from renderers import Job, choose_variant, mitsuba_batches, read_image, resized, talbot_batches
+
+LUMINANCE = np.array([[0.2126], [0.7152], [0.0722]])
+# Sample counts keep the noise of a block under a third of its limit. Path tracing cannot converge water-caustic.
+MITSUBA_SCENES = [
+    Job("cornell-box", Path("cornell-box/scene_v3.xml"), 64, 64, 1024, block_limit=0.01),
+    Job("cornell-box-0.5", Path("cornell-box/scene_v0.6.xml"), 64, 64, 1024, block_limit=0.01),
+    Job("sponza", Path("sponza/scene.xml"), 64, 36, 12288, block_limit=0.01),
+    Job("veach-mis", Path("veach-mis/scene.xml"), 64, 36, 16384),
+    Job("staircase2", Path("staircase2/scene.xml"), 48, 48, 512),
+    Job("living-room", Path("living-room/scene.xml"), 64, 36, 2048),
+    Job("veach-ajar", Path("veach-ajar/scene_v3.xml"), 64, 36, 8192),
+    Job("veach-bidir", Path("veach-bidir/scene.xml"), 48, 48, 2048),
+]
+PBRT_SAMPLES = {
+    "cornell-box": 16,
+    "veach-mis": 128,
+    "coffee": 32,
+    "glass-of-water-partial": 64,
+    "veach-ajar": 256,
+    "veach-bidir": 256,
+}
+
+
+def block_means(batches: np.ndarray) -> np.ndarray:
+    """For each batch, the means of a 4x4 grid, by rows, and then of the whole image."""
+    blocks = [block for row in np.array_split(batches, 4, axis=1) for block in np.array_split(row, 4, axis=2)]
+    return np.stack([block.mean(axis=(1, 2), dtype=np.float64) for block in [*blocks, batches]], axis=1)
+
+
+def variance_of_mean(means: np.ndarray) -> np.ndarray:
+    return means.var(axis=0, ddof=1) / len(means) if len(means) > 1 else np.zeros_like(means[0])
+
+
+def save_pictures(path: Path, ours: np.ndarray, theirs: np.ndarray) -> None:
+    pair = np.hstack([ours, theirs]) * 0.5 / np.percentile(theirs, 85)
+    Image.fromarray(np.uint8(255 * np.clip(pair, 0, 1) ** (1 / 2.2))).save(path)
+
+
+def compare(job: Job, ours: np.ndarray, theirs: np.ndarray) -> bool:
+    """Prints the largest differences over the channels, each with its standard error."""
+    a, b = block_means(ours), block_means(theirs)
+    scale = np.maximum(b.mean(axis=0), 1e-30)
+    difference = (a.mean(axis=0) - b.mean(axis=0)) / scale
+    noise = np.sqrt(variance_of_mean(a) + variance_of_mean(b)) / scale
+    mean = (16, int(np.abs(difference[16]).argmax()))
+    block = divmod(int(np.abs(difference[:16]).argmax()), difference.shape[1])
+    passed = abs(difference[mean]) <= job.mean_limit and abs(difference[block]) <= job.block_limit
+    figures = [f"{100 * difference[at]:+6.2f}% ± {100 * noise[at]:.2f}" for at in (mean, block)]
+    place = f"row {block[0] // 4}, column {block[0] % 4}"
+    print(
+        f"{job.name:28} mean {figures[0]}   worst block {figures[1]} ({place})  {'ok' if passed else 'FAILED'}",
+        flush=True,
+    )
+    return bool(passed)
+
+
+def against_mitsuba(job: Job, arguments: argparse.Namespace) -> bool:
+    theirs = mitsuba_batches(job, arguments.cache)
+    ours = talbot_batches(job, arguments.talbot, arguments.device, arguments.cache, ["--filter", "box"])
+    save_pictures(arguments.cache / f"{job.name}.png", ours.mean(axis=0), theirs.mean(axis=0))
+    return compare(job, ours, theirs)
+
+
+def against_pbrt(job: Job, arguments: argparse.Namespace) -> bool:
+    """The reference is one image, so the standard error is Talbot's alone."""
+    theirs = read_image(arguments.references / f"{job.scene.parent.name}.exr")
+    job.height, job.width = theirs.shape[:2]
+    ours = talbot_batches(job, arguments.talbot, arguments.device, arguments.cache, [])
+    save_pictures(arguments.cache / f"{job.name}.png", ours.mean(axis=0), theirs)
+    return compare(job, ours @ LUMINANCE, theirs[None] @ LUMINANCE)
+
+
+def seconds_for(command: list[str]) -> float:
+    start = time.perf_counter()
+    subprocess.run(command, check=True, capture_output=True)
+    return time.perf_counter() - start
+
+
+def time_startup(job: Job, arguments: argparse.Namespace) -> bool:
+    """Whole runs of both programs on one file, at one sample of a tiny image, in turns. The best of five counts.
+
+    Mitsuba runs as its native program in scalar_rgb, which has no Python or JIT compiler to start.
+    """
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        if job.scene.suffix == ".gz":  # Mitsuba cannot read it packed.
+            (folder / "mesh.ply").write_bytes(gzip.decompress(job.scene.read_bytes()))
+            job.scene = folder / "mesh.xml"
+            job.scene.write_text(plugin_scenes.scene(plugin_scenes.shape("ply", filename="mesh.ply")))
+        scene, output = str(folder / "scene.xml"), str(folder / "out.exr")
+        Path(scene).write_text(resized(job))
+        commands = [
+            [str(arguments.talbot), "render", scene, "--quiet", "--device", arguments.device, "-o", output],
+            [str(Path(mitsuba.__file__).parent / "mitsuba"), "-m", "scalar_rgb", scene, "-o", output],
+        ]
+        ours, theirs = np.min([[seconds_for(command) for command in commands] for _ in range(5)], axis=0)
+    passed = bool(theirs >= 2 * ours)
+    verdict = "ok" if passed else "FAILED"
+    print(f"{job.name:12} Talbot {ours:.3f} s   Mitsuba {theirs:.3f} s   {theirs / ours:.2f}x  {verdict}")
+    return passed
+
+
+def jobs_of(suite: str, arguments: argparse.Namespace) -> list[Job]:
+    scenes = arguments.scenes
+    if suite == "plugins":
+        paths = plugin_scenes.write_scenes(arguments.cache / "plugins")
+        return [Job(name, path, 64, 48, 512) for name, path in paths.items()]
+    if suite == "mitsuba":
+        return [replace(job, scene=scenes / "mitsuba" / job.scene) for job in MITSUBA_SCENES]
+    if suite == "pbrt":
+        return [
+            Job(f"pbrt-{name}", scenes / "pbrt" / name / "scene-v4.pbrt", 0, 0, samples, 0.03, 0.08)
+            for name, samples in PBRT_SAMPLES.items()
+        ]
+    files = {
+        "sponza": "mitsuba/sponza/scene.xml",
+        "living-room": "mitsuba/living-room/scene.xml",
+        "dragon": "mesh/dragon/dragon_vrip.ply.gz",
+    }
+    return [Job(name, scenes / path, 32, 18, 1) for name, path in files.items()]
+
+
+def main() -> int:
+    checks = {"plugins": against_mitsuba, "mitsuba": against_mitsuba, "pbrt": against_pbrt, "startup": time_startup}
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("suites", nargs="+", choices=checks)
+    parser.add_argument("--scenes", type=Path)
+    parser.add_argument("--references", type=Path)
+    parser.add_argument("--device", default="cpu")
+    parser.add_argument("--talbot", type=Path, default=Path("build/talbot"))
+    parser.add_argument("--cache", type=Path, default=Path("build/crosscheck"))
+    parser.add_argument("--only", nargs="+", default=["*"], metavar="PATTERN", help="such as sponza or 'rough*'")
+    arguments = parser.parse_args()
+    if set(arguments.suites) != {"plugins"} and not arguments.scenes:
+        parser.error("these suites need --scenes")
+    if "pbrt" in arguments.suites and not arguments.references:
+        parser.error("pbrt needs --references")
+    arguments.cache.mkdir(parents=True, exist_ok=True)
+    choose_variant()
+    results = []
+    for suite in arguments.suites:
+        for job in jobs_of(suite, arguments):
+            if any(fnmatch(job.name, pattern) for pattern in arguments.only):
+                results.append(checks[suite](job, arguments))
+    print(f"{sum(results)} of {len(results)} within their limits")
+    return 0 if results and all(results) else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())
