@@ -5,7 +5,7 @@ CMAKE_FLAGS ?=
 # Clang 19 if it is there; else the newest that is; else 19, to be installed.
 CLANG_VERSION ?= $(firstword $(foreach v,19 25 24 23 22 21 20,$(if $(shell command -v clang-$(v)),$(v))) 19)
 CLANG := $(if $(shell command -v apt-get || command -v clang-$(CLANG_VERSION)),-$(CLANG_VERSION))
-ifeq ($(origin CC),default)
+ifeq ($(findstring clang,$(CC)),)
 CC := clang$(CLANG)
 CXX := clang++$(CLANG)
 endif

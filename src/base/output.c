@@ -23,7 +23,19 @@ static bool cannot_write(const char *path, int code, Error *error) {
 
 static int folder_length(const char *path) { return (int)(path_name(path) - path); }
 
-/* Makes the temporary file, unless the target is a pipe or a device. */
+static bool is_same(const struct stat *a, const struct stat *b) {
+    return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
+}
+
+/* /dev/stdout may lead to a log file, which must not be replaced. */
+static bool is_stream(const char *path, const struct stat *status) {
+    struct stat stream;
+    for (int descriptor = STDOUT_FILENO; descriptor <= STDERR_FILENO; descriptor++)
+        if (strncmp(path, "/dev/", 5) == 0 && fstat(descriptor, &stream) == 0 && is_same(&stream, status)) return true;
+    return !S_ISREG(status->st_mode);
+}
+
+/* Makes the temporary file, unless the target is a stream. */
 static bool begin(const char *path, Output *output, Error *error) {
     static atomic_uint serial;
     struct stat old;
@@ -32,7 +44,7 @@ static bool begin(const char *path, Output *output, Error *error) {
     if (!exists && (errno != ENOENT || !*path_name(path))) return cannot_write(path, errno, error);
     if (exists && S_ISDIR(old.st_mode)) return cannot_write(path, EISDIR, error);
     if (exists && access(path, W_OK)) return cannot_write(path, errno, error);
-    if (exists && !S_ISREG(old.st_mode)) return true;
+    if (exists && is_stream(path, &old)) return true;
     if (!realpath(path, output->target)) snprintf(output->target, sizeof output->target, "%s", path);
     do {
         snprintf(output->temporary, sizeof output->temporary, "%.*s.talbot-%d-%u", folder_length(output->target),
@@ -55,7 +67,7 @@ bool output_write(const char *path, FileWriter *write, const void *contents, Err
     Output output;
     if (!begin(path, &output, error)) return false;
     bool direct = !*output.temporary;
-    FILE *file = direct ? fopen(path, "wb") : fdopen(output.descriptor, "wb");
+    FILE *file = direct ? fopen(path, "ab") : fdopen(output.descriptor, "wb");
     bool ok = file ? write(file, contents, error) : cannot_write(path, errno, error);
     if (file && (fflush(file) || ferror(file))) ok = cannot_write(path, errno, error);
     if (file && fclose(file) && ok) ok = cannot_write(path, errno, error);
@@ -69,7 +81,7 @@ bool output_write(const char *path, FileWriter *write, const void *contents, Err
 
 static bool same_inode(const char *path, const char *other) {
     struct stat a, b;
-    return stat(path, &a) == 0 && stat(other, &b) == 0 && a.st_dev == b.st_dev && a.st_ino == b.st_ino;
+    return stat(path, &a) == 0 && stat(other, &b) == 0 && is_same(&a, &b);
 }
 
 bool same_file(const char *path, const char *other) {

@@ -152,6 +152,7 @@ bool exr_encode(FILE *file, const ImageLayer *layers, size_t count, Error *error
             for (const std::string &name : names) header.channels().insert(name, Imf::Channel(Imf::FLOAT));
             add_slices(buffer, names, layers[i].image, header.dataWindow());
         }
+        if (ftello(file) < 0) throw Iex::IoExc("It cannot be written to a pipe.");
         FileOutput output(file);
         Imf::OutputFile exr(output, header, 0);
         exr.setFrameBuffer(buffer);

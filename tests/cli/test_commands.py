@@ -119,6 +119,12 @@ class Files(Case):
         self.talbot("render", "cornell-box", *SMALL, "-o", "a.pfm", "-o", "a.png", status=1, preexec_fn=limit)
         self.assertEqual((set(self.files()), self.files()["a.pfm"]), ({"a.pfm", "a.png"}, b"old"))
 
+    def test_a_report_to_standard_output_is_appended_to_a_log(self):
+        with (self.folder / self.write("log", "earlier\n")).open("a") as log:
+            words = [TALBOT, "render", "cornell-box", *SMALL, "--quiet", "--report", "/dev/stdout"]
+            subprocess.run(words, cwd=self.folder, stdout=log, check=True)
+        self.assertTrue(self.files()["log"].startswith(b"earlier\n{"))
+
     def test_exr_layers_are_floats_with_names_that_viewers_group(self):
         layers = {"albedo": "RGB", "normal": "XYZ", "depth": "Z", "id": "Y", "samples": "Y", "variance": "RGB"}
         self.talbot("render", "cornell-box", *SMALL, "-o", "a.EXR", "--aov", ",".join(layers))

@@ -88,16 +88,6 @@ static const char *material_name(const Scene *scene, size_t instance) {
     return material == NONE ? NULL : scene->materials.items[material].name;
 }
 
-static bool refuse_material_name(Reader *reader, Mark mark, const json_t *changes, const char *name) {
-    json_t *names = json_object();
-    for (size_t i = mark.instances; i < reader->scene->instances.count; i++)
-        if (material_name(reader->scene, i))
-            json_object_set_new_nocheck(names, material_name(reader->scene, i), json_null());
-    refuse_unknown(reader, json_file_locate(&reader->file, changes, name), "material", name, names);
-    json_decref(names);
-    return false;
-}
-
 /* Works on a copy, since other objects may share the material. */
 static bool adjusted_copy(Reader *reader, json_t *change, uint32_t old, uint32_t *index) {
     SceneMaterial material = reader->scene->materials.items[old];
@@ -106,45 +96,60 @@ static bool adjusted_copy(Reader *reader, json_t *change, uint32_t old, uint32_t
            importer_add_material(reader->importer, &material, material.name, index);
 }
 
-/* Gives each part its new material, by the name of its old one. `done` maps old materials to new ones, plus 1. */
-static bool change_materials(Reader *reader, Mark mark, json_t *object, uint32_t *done) {
-    Scene *scene = reader->scene;
-    json_t *all = json_object_get(object, "material");
-    uint32_t for_all = NONE;
-    if (all && !read_material(reader, all, &for_all)) return false;
-    for (size_t i = mark.instances; i < scene->instances.count; i++) {
-        uint32_t *material = &scene->instances.items[i].material, changed = all ? for_all : *material;
-        const char *name = material_name(scene, i);
-        if (name && done[*material]) {
-            changed = done[*material] - 1;
-        } else if (name) {
-            json_t *replacement = json_object_get(json_object_get(object, "replace"), name);
-            json_t *adjustment = json_object_get(json_object_get(object, "adjust"), name);
-            if (replacement && !read_material(reader, replacement, &changed)) return false;
-            if (adjustment && !adjusted_copy(reader, adjustment, replacement ? changed : *material, &changed))
-                return false;
-            done[*material] = changed + 1;
-        }
-        *material = changed;
+static bool check_names(Reader *reader, json_t *changes, json_t *known) {
+    const char *name;
+    json_t *change;
+    json_object_foreach(changes, name, change) {
+        if (!json_object_get(known, name))
+            return refuse_unknown(reader, json_file_locate(&reader->file, changes, name), "material", name, known);
     }
     return true;
 }
 
+static bool check_material_names(Reader *reader, Mark mark, const json_t *object) {
+    json_t *known = json_object();
+    bool ok = known != NULL;
+    for (size_t i = mark.instances; ok && i < reader->scene->instances.count; i++) {
+        const char *name = material_name(reader->scene, i);
+        ok = !name || json_object_set_new_nocheck(known, name, json_null()) == 0;
+    }
+    ok = (ok || fail(reader->error, TALBOT_ERR_MEMORY, "out of memory")) &&
+         check_names(reader, json_object_get(object, "replace"), known) &&
+         check_names(reader, json_object_get(object, "adjust"), known);
+    json_decref(known);
+    return ok;
+}
+
+/* Leaves *changed alone unless the object replaces or adjusts the old material. */
+static bool change_by_name(Reader *reader, const json_t *object, uint32_t old, uint32_t *changed) {
+    const char *name = reader->scene->materials.items[old].name;
+    json_t *replacement = json_object_get(json_object_get(object, "replace"), name);
+    json_t *adjustment = json_object_get(json_object_get(object, "adjust"), name);
+    return (!replacement || read_material(reader, replacement, changed)) &&
+           (!adjustment || adjusted_copy(reader, adjustment, replacement ? *changed : old, changed));
+}
+
 static bool assign_materials(Reader *reader, Mark mark, json_t *object) {
-    json_t *replace = json_object_get(object, "replace"), *adjust = json_object_get(object, "adjust");
-    json_t *unmet = json_object();
-    uint32_t *done = allocate(reader->scene->materials.count, sizeof *done, reader->error);
-    bool ok = (done && unmet && !(replace && json_object_update(unmet, replace)) &&
-               !(adjust && json_object_update(unmet, adjust))) ||
-              fail(reader->error, TALBOT_ERR_MEMORY, "out of memory");
-    for (size_t i = mark.instances; ok && i < reader->scene->instances.count; i++)
-        if (material_name(reader->scene, i)) json_object_del(unmet, material_name(reader->scene, i));
-    const char *unknown = ok ? json_object_iter_key(json_object_iter(unmet)) : NULL;
-    /* A file that is missing has no materials, and has been reported. */
-    if (unknown && mark.instances < reader->scene->instances.count)
-        ok = refuse_material_name(reader, mark, json_object_get(replace, unknown) ? replace : adjust, unknown);
-    ok = ok && change_materials(reader, mark, object, done);
-    json_decref(unmet), free(done);
+    Scene *scene = reader->scene;
+    json_t *all = json_object_get(object, "material");
+    uint32_t for_all = NONE, *known = NULL; /* For each old material: its new one plus 1, once that is known. */
+    /* A file that is missing has no parts, and has been reported. */
+    bool by_name = mark.instances < scene->instances.count &&
+                   (json_object_get(object, "replace") || json_object_get(object, "adjust"));
+    bool ok = (!all || read_material(reader, all, &for_all)) &&
+              (!by_name || (check_material_names(reader, mark, object) &&
+                            (known = allocate(scene->materials.count, sizeof *known, reader->error))));
+    for (size_t i = mark.instances; ok && i < scene->instances.count; i++) {
+        uint32_t old = scene->instances.items[i].material, changed = all ? for_all : old;
+        if (known && material_name(scene, i)) {
+            if (known[old])
+                changed = known[old] - 1;
+            else
+                ok = change_by_name(reader, object, old, &changed), known[old] = changed + 1;
+        }
+        scene->instances.items[i].material = changed;
+    }
+    free(known);
     return ok;
 }
 
