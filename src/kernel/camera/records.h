@@ -11,7 +11,8 @@ STRUCT(Camera) {
     uint orthographic;
 };
 
-/* The table `filter_offsets` holds the pixel filter's quantiles, at this many equal steps. */
-#define FILTER_STEPS 1024u
+/* Entry i of `filter_offsets` has (i / FILTER_STEPS)^2 of the pixel filter's left half to its left. The square gives the
+ * thin tail enough entries. */
+#define FILTER_STEPS 256u
 
 #endif

@@ -37,12 +37,12 @@ FUNCTION Cover cover_toward(Context scene, Bsdf bsdf, vec3 to_eye) {
     Cover cover = {1.0f, 1.0f, 1.0f};
     if (has_trait(scene, bsdf, TRAIT_DISNEY)) return cover; /* It only adds its lobes up. */
     if (has_trait(scene, bsdf, TRAIT_COAT)) {
-        Albedo coat = albedo_at(scene, bsdf.coat_albedo_row, abs(dot(to_eye, bsdf.coat_normal)));
+        Albedo coat = albedo_at(scene, bsdf.coat_albedo_row, 0.0f, abs(dot(to_eye, bsdf.coat_normal)));
         cover.under_coat = saturate(1.0f - bsdf.coat * dielectric_albedo(coat, fresnel_head_on(bsdf.coat_eta)));
     }
     cover.under_sheen = cover.under_coat;
     if (has_trait(scene, bsdf, TRAIT_SHEEN)) {
-        float sheen = albedo_at(scene, bsdf.sheen_albedo_row, abs(dot(to_eye, bsdf.normal))).white;
+        float sheen = albedo_at(scene, bsdf.sheen_albedo_row, 0.0f, abs(dot(to_eye, bsdf.normal))).white;
         cover.sheen_scale = 1.0f / max(sheen, 1.0f);
         cover.under_sheen *= saturate(1.0f - largest(bsdf.sheen) * min(sheen, 1.0f));
     }
@@ -59,7 +59,7 @@ FUNCTION Lobes add_spread_lobes(Context scene, Bsdf bsdf, Lobes lobes) {
                            none};
     float mean_admitted = 1.0f, mean_missing = 0.0f, mean_lost = 0.0f, mean_lost_behind = 0.0f;
     if (has_trait(scene, bsdf, TRAIT_COMPENSATED | TRAIT_PLASTIC)) {
-        Albedo albedo = albedo_at(scene, bsdf.albedo_row, lobes.from.z), mean = mean_albedo(scene, bsdf.albedo_row);
+        Albedo albedo = base_albedo(scene, bsdf, lobes.from.z), mean = mean_albedo(scene, bsdf.albedo_row);
         float admitted = admitted_albedo(scene, bsdf, albedo);
         mean_admitted = admitted_albedo(scene, bsdf, mean);
         if (has_trait(scene, bsdf, TRAIT_COMPENSATED)) {

@@ -28,7 +28,7 @@
 
 #define TRAITS_TRANSMITTING (TRAIT_DIFFUSE_TRANSMISSION | TRAIT_THIN | TRAIT_SOLID)
 
-/* An albedo table has a row for each roughness, and a column for each root of a cosine, then one for their mean. */
+/* An albedo table has a row for each roughness, and a column for each of a set of cosines, then one for their mean. */
 #define ALBEDO_ROWS 32u
 #define ALBEDO_COSINES 32u
 #define ALBEDO_COLUMNS (ALBEDO_COSINES + 1u)

@@ -29,8 +29,8 @@ FUNCTION Scattering spread_scattering(Context scene, Bsdf bsdf, Lobes lobes, vec
                          (up ? lobes.pick_up : lobes.pick_down) * lambert};
     if (has_trait(scene, bsdf, TRAIT_COMPENSATED | TRAIT_PLASTIC)) {
         bool refracts = has_trait(scene, bsdf, TRAIT_SOLID) && !up;
-        Albedo albedo = albedo_at(scene, bsdf.albedo_row, abs(to.z));
-        float lost = refracts ? albedo_at(scene, bsdf.albedo_row_behind, -to.z).lost * refraction_scale(scene, bsdf)
+        Albedo albedo = base_albedo(scene, bsdf, abs(to.z));
+        float lost = refracts ? base_albedo(scene, bsdf_flipped(scene, bsdf), -to.z).lost * refraction_scale(scene, bsdf)
                               : albedo.lost;
         result.diffuse *= admitted_albedo(scene, bsdf, albedo);
         result.specular = ((up ? lobes.spread.metal : lobes.spread.thin) * (1.0f - albedo.white) +

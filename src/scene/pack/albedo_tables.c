@@ -47,8 +47,14 @@ static vec4 albedo_sample(AlbedoTable table, float roughness, float cosine, vec2
     return vec4(white, white * rise, passed, 1 - white * fresnel - passed);
 }
 
-typedef struct {
-    const AlbedoTables *tables;
+/* The inverse of albedo_at()'s spacing. */
+static float cosine_of_column(AlbedoTable table, uint32_t column) {
+    float critical = table.traits & TRAIT_SOLID ? critical_cosine(table.eta) : 0;
+    float root = mix(-sqrt(critical), sqrt(1 - critical), (float)column / (ALBEDO_COSINES - 1));
+    return min(critical + root * abs(root), 1.0f);
+}
+
+typedef struct { const AlbedoTables *tables;
     vec4 *albedos;
     vec4 numbers[SAMPLES_FOR_MEAN];
 } Integration;
@@ -66,7 +72,7 @@ static bool integrate_row(void *context, size_t row, unsigned worker, Error *err
         int count = mean ? SAMPLES_FOR_MEAN : SAMPLES_FOR_ENTRY;
         for (int i = 0; i < count; i++) {
             vec4 u = integration->numbers[i];
-            float cosine = mean ? sqrt(u.x) : square((float)column / (ALBEDO_COSINES - 1));
+            float cosine = mean ? sqrt(u.x) : cosine_of_column(table, column);
             entries[column] += albedo_sample(table, roughness, max(cosine, 1e-3f), mean ? u.yz : u.xy) / (float)count;
         }
         entries[column] = max(entries[column], splat4(0));

@@ -3,7 +3,7 @@
 #include "scene/pack/packer.h"
 
 typedef struct {
-    uint32_t traits; /* TRAIT_SHEEN, or the TRAIT_BECKMANN, TRAIT_SEPARABLE and TRAIT_SCHLICK of a dielectric. */
+    uint32_t traits; /* TRAIT_SHEEN, or those of a dielectric that shape its table. */
     float eta;
     uint32_t rows; /* A bit for each. */
 } AlbedoTable;

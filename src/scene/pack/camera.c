@@ -14,18 +14,14 @@ static double filter_height(SceneFilter filter, double x) {
 }
 
 static void fill_quantiles(SceneFilter filter, float *quantiles) {
-    enum { SLICES = 4096 };
-    double width = 2.0 * filter.radius / SLICES, total = 0, reached = 0;
-    for (int i = 0; i < SLICES; i++) total += filter_height(filter, (i + 0.5) * width - filter.radius);
-    uint32_t next = 1;
-    for (int i = 0; i < SLICES; i++) {
-        double share = filter_height(filter, (i + 0.5) * width - filter.radius) / total * FILTER_STEPS;
-        for (; next < FILTER_STEPS && next <= reached + share; next++)
-            quantiles[next] = (float)((i + (next - reached) / share) * width - filter.radius);
-        reached += share;
+    enum { SLICES = 2048 };
+    double width = (double)filter.radius / SLICES, heights[SLICES], total = 0, reached = 0;
+    for (int i = 0; i < SLICES; i++) total += heights[i] = filter_height(filter, (i + 0.5) * width - filter.radius);
+    for (uint32_t step = 0, slice = 0; step <= FILTER_STEPS; step++) {
+        double wanted = total * pow((double)step / FILTER_STEPS, 2);
+        while (slice + 1 < SLICES && reached + heights[slice] <= wanted) reached += heights[slice++];
+        quantiles[step] = (float)((slice + (heights[slice] > 0 ? (wanted - reached) / heights[slice] : 1)) * width - filter.radius);
     }
-    while (next < FILTER_STEPS) quantiles[next++] = 0; /* Only a filter too narrow for the slices leaves any. */
-    quantiles[0] = -filter.radius, quantiles[FILTER_STEPS] = filter.radius;
 }
 
 static void set_intrinsics(Camera *camera, const SceneCamera *given, double width, double height) {

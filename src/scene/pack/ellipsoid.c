@@ -1,7 +1,5 @@
 #include "scene/pack/ellipsoid.h"
 
-enum { RINGS = 192, SEGMENTS = 2 * RINGS };
-
 bool keeps_spheres(const Transform *transform) {
     double size = double3_dot(transform_column(transform, 0), transform_column(transform, 0));
     for (int i = 0; i < 3; i++) {
@@ -12,8 +10,8 @@ bool keeps_spheres(const Transform *transform) {
     return true;
 }
 
-bool unit_sphere_mesh(SceneMesh *mesh, Error *error) {
-    *mesh = (SceneMesh){.vertex_count = (RINGS + 1) * (SEGMENTS + 1), .triangle_count = 2 * RINGS * SEGMENTS};
+bool unit_sphere_mesh(uint32_t segments, uint32_t rings, SceneMesh *mesh, Error *error) {
+    *mesh = (SceneMesh){.vertex_count = (rings + 1) * (segments + 1), .triangle_count = 2 * rings * segments};
     mesh->positions = allocate(mesh->vertex_count, 3 * sizeof(float), error);
     mesh->normals = allocate(mesh->vertex_count, 3 * sizeof(float), error);
     mesh->uvs[0] = allocate(mesh->vertex_count, 2 * sizeof(float), error);
@@ -21,14 +19,15 @@ bool unit_sphere_mesh(SceneMesh *mesh, Error *error) {
     if (!mesh->positions || !mesh->normals || !mesh->uvs[0] || !mesh->indices) return false;
     uint32_t *index = mesh->indices;
     for (uint32_t i = 0; i < mesh->vertex_count; i++) {
-        uint32_t ring = i / (SEGMENTS + 1), segment = i % (SEGMENTS + 1), below = i + SEGMENTS + 1;
+        uint32_t ring = i / (segments + 1), segment = i % (segments + 1), below = i + segments + 1;
         /* The remainders make the seam and the poles close exactly. */
-        double around = 2 * M_PI * (segment % SEGMENTS) / SEGMENTS, radius = sin(M_PI * (ring % RINGS) / RINGS);
-        Double3 point = {radius * cos(around), radius * sin(around), cos(M_PI * ring / RINGS)};
+        double around = 2 * M_PI * (segment % segments) / segments, radius = sin(M_PI * (ring % rings) / rings);
+        Double3 point = {radius * cos(around), radius * sin(around), cos(M_PI * ring / rings)};
         for (uint32_t k = 0; k < 3; k++) mesh->positions[3 * i + k] = mesh->normals[3 * i + k] = (float)point[k];
-        mesh->uvs[0][2 * (size_t)i] = (float)segment / SEGMENTS, mesh->uvs[0][2 * i + 1] = (float)ring / RINGS;
+        mesh->uvs[0][2 * (size_t)i] = (float)segment / (float)segments,
+                         mesh->uvs[0][2 * i + 1] = (float)ring / (float)rings;
         const uint32_t corners[] = {i, below, below + 1, i, below + 1, i + 1};
-        for (int k = 0; k < 6 && ring < RINGS && segment < SEGMENTS; k++) *index++ = corners[k];
+        for (int k = 0; k < 6 && ring < rings && segment < segments; k++) *index++ = corners[k];
     }
     return true;
 }

@@ -52,7 +52,9 @@ static bool survey(Layout *layout, Error *error) {
         if (!is_visible(layout->packer, instance)) continue;
         Placement *placement = placement_of(layout, instance);
         if (placement && !placement->uses++) {
-            if (instance->mesh == UNIT_SPHERE && !unit_sphere_mesh(&layout->ellipsoid, error)) return false;
+            if (instance->mesh == UNIT_SPHERE &&
+                !unit_sphere_mesh(2 * ELLIPSOID_RINGS, ELLIPSOID_RINGS, &layout->ellipsoid, error))
+                return false;
             placement->mesh = instance->mesh == UNIT_SPHERE ? &layout->ellipsoid : &scene->meshes.items[instance->mesh];
             placement->bounds = scene_mesh_bounds(placement->mesh), placement->only_use = instance;
         }

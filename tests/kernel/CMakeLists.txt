@@ -1,0 +1,1 @@
+talbot_tests(staging)
