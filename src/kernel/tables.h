@@ -90,8 +90,8 @@ KERNEL_TABLES(DEFINE_LOAD)
 
 #endif
 
-FUNCTION bool has_feature(Context scene, uint features) { return (scene.only.features & features) != 0u; }
-FUNCTION bool has_light_kind(Context scene, uint kinds) { return (scene.only.light_kinds & kinds) != 0u; }
-FUNCTION bool has_flag(uint flags, uint any_of) { return (flags & any_of) != 0u; }
+#define has_flag(flags, any_of) (((flags) & (any_of)) != 0u)
+#define has_feature(scene, any_of) has_flag((scene).only.features, any_of)
+#define has_light_kind(scene, any_of) has_flag((scene).only.light_kinds, any_of)
 
 #endif

@@ -3,9 +3,6 @@
 #include "scene/scene.h"
 #include "support/test.h"
 
-#define EXPECT_NEAR(value, wanted, tolerance)                                                                          \
-    EXPECT(fabs((double)(value) - (wanted)) <= (tolerance), "%s is %g, not %g", #value, (double)(value),               \
-           (double)(wanted))
 #define EXPECT_VECTOR(value, a, b, c, tolerance)                                                                       \
     do {                                                                                                               \
         Double3 seen = value;                                                                                          \

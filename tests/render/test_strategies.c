@@ -13,8 +13,10 @@ static Scene glossy_still_life(float roughness, bool sunny) {
         return scene;
     }
     uint32_t ball = add_mesh(&scene, ball_mesh(6, 4));
-    add_instance(&scene, ball, lamp_material(3), transform_compose(transform_translation(XYZ(-1, 2, -2)), transform_scaling(XYZ(1, 0.5, 0.7))));
-    add_instance(&scene, ball, lamp_material(1), transform_compose(transform_translation(XYZ(2, 1.5, 0)), transform_scaling(XYZ(-0.6, 1, 1))));
+    add_instance(&scene, ball, lamp_material(3),
+                 transform_compose(transform_translation(XYZ(-1, 2, -2)), transform_scaling(XYZ(1, 0.5, 0.7))));
+    add_instance(&scene, ball, lamp_material(1),
+                 transform_compose(transform_translation(XYZ(2, 1.5, 0)), transform_scaling(XYZ(-0.6, 1, 1))));
     add_level(&scene, lamp_material(2), 3, -1);
     return scene;
 }
@@ -24,17 +26,20 @@ static void expect_strategies_agree(bool sunny) {
     const float roughnesses[] = {0, 0.15f, 0.4f, 1};
     for (size_t r = 0; r < COUNT_OF(roughnesses); r++) {
         Scene scene = glossy_still_life(roughnesses[r], sunny);
-        RenderSettings settings = settings_for(camera_at(XYZ(0, 2, 2.5), XYZ(0, 0.2, 0), 35), 32, 8192);
+        RenderSettings settings = settings_for(camera_at(XYZ(0, 2, 2.5), XYZ(0, 0.2, 0), 35), 16, 16384);
         settings.parts = true, settings.max_bounces = 3;
         Picture reference = take_picture(&scene, settings);
         for (uint32_t i = 1; i < 8; i++) {
             settings.mis = i % 4, settings.split_lobes = i / 4, settings.seed = i;
-            /* Light samples alone seldom find a sharp lobe. */
-            settings.samples = settings.mis == MIS_LIGHT && r == 1 ? 16384 : settings.mis >= MIS_LIGHT ? 4096 : 2048;
+            /* One strategy alone is noisier, and light samples seldom find a sharp lobe. */
+            settings.samples = settings.mis == MIS_LIGHT && r == 1  ? 16384
+                               : settings.mis >= MIS_LIGHT || r < 2 ? 8192
+                                                                    : 1024;
             Picture picture = take_picture(&scene, settings);
             for (Layer layer = LAYER_DIFFUSE; layer <= LAYER_SPECULAR; layer++) {
                 char what[96];
-                snprintf(what, sizeof what, "%s, roughness %g, %s%s", layer == LAYER_DIFFUSE ? "diffuse" : "specular", roughnesses[r], modes[settings.mis], settings.split_lobes ? ", split" : "");
+                snprintf(what, sizeof what, "%s, roughness %g, %s%s", layer == LAYER_DIFFUSE ? "diffuse" : "specular",
+                         roughnesses[r], modes[settings.mis], settings.split_lobes ? ", split" : "");
                 expect_agreement(&reference.layers[layer], &picture.layers[layer], what);
             }
             picture_free(&picture);
@@ -47,6 +52,7 @@ TEST(strategies_agree_under_a_sunny_sky) { expect_strategies_agree(true); }
 TEST(strategies_agree_under_mesh_lights) { expect_strategies_agree(false); }
 
 int main(void) {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(strategies_agree_under_a_sunny_sky), cmocka_unit_test(strategies_agree_under_mesh_lights)};
+    const struct CMUnitTest tests[] = {cmocka_unit_test(strategies_agree_under_a_sunny_sky),
+                                       cmocka_unit_test(strategies_agree_under_mesh_lights)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

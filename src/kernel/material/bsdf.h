@@ -56,9 +56,8 @@ FUNCTION Bsdf black_bsdf() {
     return bsdf;
 }
 
-FUNCTION bool has_trait(Context scene, Bsdf bsdf, uint any_of) {
-    return has_flag(scene.only.traits & bsdf.traits, any_of);
-}
+/* A macro, since a shader compiler would copy the whole BSDF for each call before it optimises any away. */
+#define has_trait(scene, bsdf, any_of) (((bsdf).traits & ((scene).only.traits & (any_of))) != 0u)
 
 /* The same surface, for a path that comes from its other side. */
 FUNCTION Bsdf bsdf_flipped(Context scene, Bsdf bsdf) {

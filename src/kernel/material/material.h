@@ -168,7 +168,7 @@ RARE_FUNCTION vec3 emitted_radiance(Context scene, Surface surface, vec3 toward)
     Material material = load_materials(scene, index);
     if (dot(toward, surface.normal) < 0.0f && !has_flag(material.flags, MATERIAL_EMITS_BEHIND)) return splat3(0.0f);
     vec3 radiance = color_at(scene, index, INPUT_EMISSION, surface.point);
-    if (material.model == MODEL_GLTF && has_flag(scene.only.traits & material.traits, TRAIT_COAT))
+    if (material.model == MODEL_GLTF && has_flag(material.traits, scene.only.traits & TRAIT_COAT))
         radiance *= 1.0f - fraction_at(scene, index, INPUT_COAT, surface.point) *
                                fresnel_dielectric(abs(dot(toward, surface.smooth_normal)), material.coat_ior);
     return radiance;

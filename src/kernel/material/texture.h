@@ -64,11 +64,12 @@ FUNCTION vec4 image_at(Context scene, TextureFactor image, vec2 uv) {
     bool nearest = has_flag(image.flags, FACTOR_NEAREST);
     TexelPair x = texel_pair(uv.x, image.width, image.wrap_u, nearest),
               y = texel_pair(uv.y, image.height, image.wrap_v, nearest);
-    vec4 upper = texel_at(scene, image, x.first, y.first) * x.first_weight +
-                 texel_at(scene, image, x.second, y.first) * x.second_weight;
-    vec4 lower = texel_at(scene, image, x.first, y.second) * x.first_weight +
-                 texel_at(scene, image, x.second, y.second) * x.second_weight;
-    return upper * y.first_weight + lower * y.second_weight;
+    vec4 sum = splat4(0.0f);
+    UNROLLED /* As a loop, a shader compiler has a quarter of the code to inline before it specialises any. */
+        for (int corner = 0; corner < 4; corner++) sum +=
+        texel_at(scene, image, corner % 2 == 0 ? x.first : x.second, corner < 2 ? y.first : y.second) *
+        ((corner % 2 == 0 ? x.first_weight : x.second_weight) * (corner < 2 ? y.first_weight : y.second_weight));
+    return sum;
 }
 
 FUNCTION vec2 factor_uv(Context scene, TextureFactor factor, TexturePoint point) {
