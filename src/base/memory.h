@@ -25,6 +25,6 @@ char *text_format(Error *error, const char *format, ...) PRINTF_LIKE(2);
     ((wanted) <= (array).capacity ||                                                                                   \
      array_grow((void *)&(array).items, &(array).capacity, wanted, sizeof *(array).items, error))
 #define ARRAY_PUSH(array, value, error)                                                                                \
-    (ARRAY_RESERVE(array, (array).count + 1, error) && ((array).items[(array).count] = (value), ++(array).count))
+    (ARRAY_RESERVE(array, (array).count + 1, error) && ((array).items[(array).count] = (value), (array).count += 1))
 
 bool array_grow(void *items_address, size_t *capacity, size_t wanted, size_t size, Error *error);

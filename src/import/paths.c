@@ -70,8 +70,8 @@ bool importer_find(Importer *importer, const char *beside, const char *name, con
     if (locate(beside, name, found)) return record(importer, found, path);
     /* Exporters write the full path on the author's machine. Its longest ending that exists here is meant. */
     bool absolute = name[0] == '/' || name[0] == '\\' || (name[0] && name[1] == ':');
-    for (const char *tail = name; absolute && (tail = strpbrk(tail, "/\\"));)
-        if (*++tail != '/' && locate(beside, tail, found))
+    for (const char *tail = name; absolute && (tail = strpbrk(tail, "/\\")); tail++)
+        if (tail[1] != '/' && locate(beside, tail + 1, found))
             return record(importer, found, path) &&
                    importer_note(importer, (Location){beside, 0}, "\"%s\" stands for \"%s\"", found, name);
     return true;

@@ -8,7 +8,9 @@
 
 enum { GZIP_ALWAYS_ALLOWED = 16 << 20, LIKELY_RATIO = 16 };
 
-static bool starts_with(Bytes bytes, const char *mark) { return strncmp(bytes.data, mark, strlen(mark)) == 0; }
+static bool starts_with(Bytes bytes, const char *mark) {
+    return bytes.size >= strlen(mark) && memcmp(bytes.data, mark, strlen(mark)) == 0;
+}
 
 /* The last four bytes are the unpacked size, unless the file is cut short, over 4 GiB or made of several members. */
 static size_t guess_unpacked_size(Bytes packed) {

@@ -3,7 +3,7 @@
 #pragma once
 #include "inspect.h"
 
-enum { GL_I8 = 5120, GL_U8, GL_I16, GL_U16, GL_U32 = 5125, GL_F32 };
+enum { GL_U16 = 5123, GL_F32 = 5126 };
 
 #define FLOATS(...) (const float[]){__VA_ARGS__}, sizeof((const float[]){__VA_ARGS__})
 #define SHORTS(...) (const uint16_t[]){__VA_ARGS__}, sizeof((const uint16_t[]){__VA_ARGS__})

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-enum { I8 = 5120, U8, I16, U16, U32 = 5125, F32 };
+enum { I8 = 5120, U8, I16, U16, UNUSED_I32, U32, F32 };
 enum { ZEROS_ALWAYS_ALLOWED = 1 << 16 };
 
 static size_t type_size(size_t type) { return type >= U32 ? 4 : type >= I16 ? 2 : 1; }
@@ -41,7 +41,7 @@ bool accessor_describe(Gltf *gltf, const json_t *object, const char *key, Access
     for (size_t i = 0; i < COUNT_OF(shapes); i++)
         if (strcmp(gltf_text(gltf, json, "type", ""), shapes[i].name) == 0) accessor->width = shapes[i].width;
     if (!accessor->width) return gltf_fail(gltf, json, "type", "must be SCALAR, VEC2, VEC3, VEC4 or MAT4");
-    if (accessor->type < I8 || accessor->type > F32 || accessor->type == U16 + 1)
+    if (accessor->type < I8 || accessor->type > F32 || accessor->type == UNUSED_I32)
         return gltf_fail(gltf, json, "componentType", "is unknown");
     accessor->stride = accessor->width * type_size(accessor->type);
     return !gltf->failed;

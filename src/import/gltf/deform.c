@@ -105,7 +105,7 @@ void gltf_skin(Gltf *gltf, const json_t *skin, const VertexSource *source, Scene
     Transform *poses = pose_joints(gltf, skin, &joint_count);
     Blend *blends = gltf_allocate(gltf, mesh->vertex_count, sizeof *blends);
     for (unsigned set = 0; blends && add_influences(gltf, source, set, poses, joint_count, blends);) set++;
-    for (size_t i = 0; !gltf->failed && i < mesh->vertex_count; i++)
+    for (size_t i = 0; blends && i < mesh->vertex_count; i++)
         if (blends[i].weight > 0) mirrored += move_vertex(mesh, i, &blends[i]);
     for (size_t i = 0; 2 * mirrored > mesh->vertex_count && i < mesh->triangle_count; i++) {
         uint32_t *corners = mesh->indices + 3 * i, second = corners[1];

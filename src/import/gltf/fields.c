@@ -41,8 +41,9 @@ bool gltf_fail(Gltf *gltf, const json_t *object, const char *key, const char *fo
 
 /* Each search reads the whole text, so a file with thousands of problems gets lines for the first ones only. */
 Location gltf_locate(Gltf *gltf, const json_t *object, const char *key) {
-    return gltf->locations_found++ < MOST_LOCATIONS ? json_file_locate(&gltf->json, object, key)
-                                                    : (Location){gltf->json.path, 0};
+    if (gltf->locations_found == MOST_LOCATIONS) return (Location){gltf->json.path, 0};
+    gltf->locations_found++;
+    return json_file_locate(&gltf->json, object, key);
 }
 
 void *gltf_allocate(Gltf *gltf, size_t count, size_t size) {

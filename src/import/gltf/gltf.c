@@ -59,15 +59,20 @@ static bool split_glb(Block file, Block *text, Block *binary, Location where, Er
     return text->data || fail_at(error, where, "it has no JSON chunk");
 }
 
+static bool is_supported(const char *extension) {
+    for (size_t i = 0; i < COUNT_OF(SUPPORTED); i++)
+        if (strcmp(extension, SUPPORTED[i]) == 0) return true;
+    return false;
+}
+
 static void check_extensions(Gltf *gltf, bool required) {
     const char *key = required ? "extensionsRequired" : "extensionsUsed";
     const json_t *names = gltf_list(gltf, key);
     for (size_t i = 0; i < json_array_size(names) && !gltf->failed; i++) {
         const json_t *item = json_array_get(names, i);
         const char *name = json_string_value(item);
-        bool known = !name && !gltf_fail(gltf, gltf->json.root, key, "must hold strings");
-        for (size_t k = 0; k < COUNT_OF(SUPPORTED) && !known; k++) known = strcmp(name, SUPPORTED[k]) == 0;
-        if (known) continue;
+        if (!name) gltf_fail(gltf, gltf->json.root, key, "must hold strings");
+        if (!name || is_supported(name)) continue;
         Location where = gltf_locate(gltf, item, NULL);
         gltf_check(gltf, required
                              ? importer_problem(gltf->importer, where, "the required extension %s is unsupported", name)

@@ -53,7 +53,7 @@ static void copy_vertex(const ObjFile *file, const uint32_t corner[OBJ_ARRAYS], 
         if (corner[array] != NONE)
             memcpy(arrays[array] + width * vertex, file->arrays[array] + width * corner[array], width * sizeof(float));
     }
-    if (mesh->colors)
+    if (file->colors && mesh->colors)
         memcpy(mesh->colors + 4 * vertex, file->colors + 4 * (size_t)corner[OBJ_POSITION], sizeof(float[4]));
 }
 

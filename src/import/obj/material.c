@@ -36,8 +36,8 @@ static bool has_holes(const Image *image) {
 
 /* Exporters put normal maps in `bump` too. They are blue on the whole, where heights are grey. */
 static bool is_normal_map(const Image *image) {
-    double excess = 0, count = 0;
-    size_t pixels = image_pixel_count(image);
+    double excess = 0;
+    size_t pixels = image_pixel_count(image), count = 0;
     for (size_t i = 0; image->channels >= 3 && i < pixels; i += pixels / TEXELS_LOOKED_AT + 1, count++)
         excess += image_value(image, i, 2) - (image_value(image, i, 0) + image_value(image, i, 1)) / 2;
     return excess > 0.2 * count;

@@ -88,7 +88,7 @@ static bool read_corner(const Parser *parser, const Cursor *cursor, Span *line, 
 
 static bool read_face(const Parser *parser, const Cursor *cursor, Span line, Faces *faces, Error *error) {
     size_t count = 0;
-    for (uint32_t corner[OBJ_ARRAYS]; !at_end(&line); count++)
+    for (uint32_t corner[OBJ_ARRAYS] = {0}; !at_end(&line); count++)
         if (!read_corner(parser, cursor, &line, corner, error) || !faces_add_corner(faces, count, corner, error))
             return false;
     if (count < 3 && line.end == cursor->text.at) return fail_at(error, locate(parser, line), "the file is cut short");

@@ -49,7 +49,7 @@ static bool read_text(Reader *reader, PlyType type, double *value) {
     Span *line = &reader->rest;
     if (!skip_blanks(line))
         return fail_at(reader->error, reader_location(reader), "the line has fewer numbers than the header declares");
-    int64_t whole;
+    int64_t whole = 0;
     const char *after = type < PLY_F32 ? parse_integer(line->at, line->end, &whole) : NULL;
     if (ends_word(after, *line))
         *value = (double)whole;
@@ -116,7 +116,7 @@ static bool read_properties(Reader *reader, const PlyElement *element, float val
     reader->indices.count = reader->uvs.count = 0;
     for (size_t i = 0; i < element->properties.count; i++) {
         PlyProperty property = element->properties.items[i];
-        double value;
+        double value = 0;
         if (!(property.count_type == PLY_NO_TYPE ? read_value(reader, property.type, &value)
                                                  : read_list(reader, property)))
             return false;

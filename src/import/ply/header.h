@@ -9,7 +9,15 @@ typedef enum { PLY_ASCII, PLY_LITTLE_ENDIAN, PLY_BIG_ENDIAN } PlyEncoding;
 typedef enum { PLY_VERTEX, PLY_FACE, PLY_STRIPS, PLY_OTHER } PlyKind;
 
 /* What a property means. The numbers are the first of their kind: PLY_NORMAL + 1 is ny. */
-enum { PLY_POSITION = 0, PLY_NORMAL = 3, PLY_UV = 6, PLY_COLOR = 8, PLY_INDICES = 11, PLY_CORNER_UVS, PLY_UNUSED };
+enum {
+    PLY_POSITION = 0,
+    PLY_NORMAL = 3,
+    PLY_UV = 6,
+    PLY_COLOR = 8,
+    PLY_INDICES = 11,
+    PLY_CORNER_UVS = 12,
+    PLY_UNUSED = 13
+};
 
 typedef struct {
     PlyType type, count_type; /* Only a list has the second. */
