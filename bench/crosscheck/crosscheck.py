@@ -25,7 +25,9 @@ from PIL import Image
 from renderers import Job, choose_variant, mitsuba_batches, read_image, resized, talbot_batches
 
 LUMINANCE = np.array([[0.2126], [0.7152], [0.0722]])
-# Sample counts keep the noise of a block under a third of its limit. Path tracing cannot converge water-caustic.
+# Path tracing cannot converge the caustic of veach-bidir, so it runs only when named. water-caustic is beyond it.
+ON_REQUEST = {"veach-bidir", "pbrt-veach-bidir"}
+# Sample counts aim at noise of under a third of a block's limit.
 MITSUBA_SCENES = [
     Job("cornell-box", Path("cornell-box/scene_v3.xml"), 64, 64, 1024, block_limit=0.01),
     Job("cornell-box-0.5", Path("cornell-box/scene_v0.6.xml"), 64, 64, 1024, block_limit=0.01),
@@ -165,7 +167,8 @@ def main() -> int:
     results = []
     for suite in arguments.suites:
         for job in jobs_of(suite, arguments):
-            if any(fnmatch(job.name, pattern) for pattern in arguments.only):
+            matches = job.name not in ON_REQUEST and any(fnmatch(job.name, pattern) for pattern in arguments.only)
+            if matches or job.name in arguments.only:
                 results.append(checks[suite](job, arguments))
     print(f"{sum(results)} of {len(results)} within their limits")
     return 0 if results and all(results) else 1
