@@ -13,7 +13,7 @@ static const uint32_t shader_words[] =
 
 struct VulkanTracer {
     Gpu gpu;
-    Compute compute;
+    VkPipeline pipeline;
     GpuBuffer rays, hits;
 };
 
@@ -36,7 +36,7 @@ VulkanTracer *vulkan_tracer_create(const Geometry *geometry, const GpuTree *tree
     VulkanTracer *tracer = allocate(1, sizeof *tracer, &error);
     EXPECT_OK(tracer && gpu_open(&tracer->gpu, usable_gpu(), &error) &&
                   compute_create(&tracer->gpu, &scene, tree, (ShaderCode){shader_words, sizeof shader_words},
-                                 &tracer->compute, &error) &&
+                                 &tracer->pipeline, &error) &&
                   gpu_buffer(&tracer->gpu, MOST_RAYS * sizeof(Ray), MEMORY_HOST, &tracer->rays, &error) &&
                   gpu_buffer(&tracer->gpu, MOST_RAYS * sizeof(Hit), MEMORY_HOST, &tracer->hits, &error),
               error);
@@ -45,7 +45,7 @@ VulkanTracer *vulkan_tracer_create(const Geometry *geometry, const GpuTree *tree
 
 void vulkan_tracer_destroy(VulkanTracer *tracer) {
     if (!tracer) return;
-    compute_free(&tracer->gpu, &tracer->compute), gpu_close(&tracer->gpu), free(tracer);
+    gpu_close(&tracer->gpu), free(tracer);
 }
 
 void vulkan_trace(VulkanTracer *tracer, bool any_hit, const Ray *rays, Hit *hits, uint32_t count) {
@@ -57,7 +57,7 @@ void vulkan_trace(VulkanTracer *tracer, bool any_hit, const Ray *rays, Hit *hits
     Error error;
     memcpy(tracer->rays.mapped, rays, count * sizeof *rays);
     EXPECT_OK(gpu_begin(&tracer->gpu, &error), error);
-    compute_dispatch(&tracer->gpu, &tracer->compute, &push, sizeof push, count + -count % WORKGROUP_SIZE);
+    compute_dispatch(&tracer->gpu, tracer->pipeline, &push, sizeof push, count + -count % WORKGROUP_SIZE);
     EXPECT_OK(gpu_finish(&tracer->gpu, &error), error);
     memcpy(hits, tracer->hits.mapped, count * sizeof *hits);
 }

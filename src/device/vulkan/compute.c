@@ -1,5 +1,7 @@
 #include "device/vulkan/compute.h"
 
+#include <string.h>
+
 #define DECLARE_CHUNKS(Type, name) Address name[MOST_CHUNKS];
 typedef struct {
     GPU_TABLES(DECLARE_CHUNKS)
@@ -50,78 +52,52 @@ static bool upload_scene(Gpu *gpu, const PackedScene *scene, const GpuTree *tree
     return gpu_upload(gpu, &globals, sizeof globals, buffer, error);
 }
 
-static bool bind_globals(const Gpu *gpu, const GpuBuffer *globals, Compute *compute, Error *error) {
-    const char *doing = "binding the scene";
-    const VkDescriptorType type = VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER;
-    VkDescriptorSetLayoutCreateInfo set_layout = {
-        VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_CREATE_INFO, .bindingCount = 1,
-        .pBindings = &(VkDescriptorSetLayoutBinding){0, type, 1, VK_SHADER_STAGE_COMPUTE_BIT}};
-    VkDescriptorPoolCreateInfo pool = {VK_STRUCTURE_TYPE_DESCRIPTOR_POOL_CREATE_INFO, .maxSets = 1, .poolSizeCount = 1,
-                                       .pPoolSizes = &(VkDescriptorPoolSize){type, 1}};
-    if (!vulkan_ok(vkCreateDescriptorSetLayout(gpu->device, &set_layout, NULL, &compute->set_layout), doing, error) ||
-        !vulkan_ok(vkCreateDescriptorPool(gpu->device, &pool, NULL, &compute->pool), doing, error))
-        return false;
-    VkDescriptorSetAllocateInfo set = {VK_STRUCTURE_TYPE_DESCRIPTOR_SET_ALLOCATE_INFO, NULL, compute->pool, 1,
-                                       &compute->set_layout};
-    if (!vulkan_ok(vkAllocateDescriptorSets(gpu->device, &set, &compute->set), doing, error)) return false;
-    VkWriteDescriptorSet write = {VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET, .dstSet = compute->set, .descriptorCount = 1,
-                                  .descriptorType = type,
-                                  .pBufferInfo = &(VkDescriptorBufferInfo){globals->handle, 0, VK_WHOLE_SIZE}};
-    vkUpdateDescriptorSets(gpu->device, 1, &write, 0, NULL);
-    VkPipelineLayoutCreateInfo layout = {VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO, .setLayoutCount = 1,
-                                         .pSetLayouts = &compute->set_layout, .pushConstantRangeCount = 1,
-                                         .pPushConstantRanges =
-                                             &(VkPushConstantRange){VK_SHADER_STAGE_COMPUTE_BIT, 0, MOST_PUSH_BYTES}};
-    return vulkan_ok(vkCreatePipelineLayout(gpu->device, &layout, NULL, &compute->layout), doing, error);
-}
-
-static bool compile(const Gpu *gpu, ShaderCode code, const uint32_t values[CONSTANT_COUNT], Compute *compute,
-                    Error *error) {
+static bool compile(const Gpu *gpu, size_t code_bytes, Pipeline *pipeline, Error *error) {
     const char *doing = "compiling the kernel";
+    VkShaderModuleCreateInfo source = {VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO, .codeSize = code_bytes,
+                                       .pCode = pipeline->code};
     VkShaderModule module;
-    if (!vulkan_ok(vkCreateShaderModule(gpu->device,
-                                        &(VkShaderModuleCreateInfo){VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO,
-                                                                    .codeSize = code.bytes, .pCode = code.words},
-                                        NULL, &module),
-                   doing, error))
-        return false;
+    if (!vulkan_ok(vkCreateShaderModule(gpu->device, &source, NULL, &module), doing, error)) return false;
     VkSpecializationMapEntry entries[CONSTANT_COUNT];
     for (uint32_t i = 0; i < CONSTANT_COUNT; i++)
-        entries[i] = (VkSpecializationMapEntry){i, i * sizeof *values, sizeof *values};
-    VkComputePipelineCreateInfo info = {
-        VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO, .layout = compute->layout,
-        .stage = {VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO, .stage = VK_SHADER_STAGE_COMPUTE_BIT,
-                  .module = module, .pName = "main",
-                  .pSpecializationInfo =
-                      &(VkSpecializationInfo){CONSTANT_COUNT, entries, CONSTANT_COUNT * sizeof *values, values}}};
-    VkResult result = vkCreateComputePipelines(gpu->device, VK_NULL_HANDLE, 1, &info, NULL, &compute->pipeline);
+        entries[i] = (VkSpecializationMapEntry){i, i * sizeof(uint32_t), sizeof(uint32_t)};
+    VkSpecializationInfo constants = {CONSTANT_COUNT, entries, sizeof pipeline->constants, pipeline->constants};
+    VkComputePipelineCreateInfo info = {VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO, .layout = gpu->layout,
+                                        .stage = {VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO,
+                                                  .stage = VK_SHADER_STAGE_COMPUTE_BIT, .module = module,
+                                                  .pName = "main", .pSpecializationInfo = &constants}};
+    VkResult result = vkCreateComputePipelines(gpu->device, VK_NULL_HANDLE, 1, &info, NULL, &pipeline->handle);
     vkDestroyShaderModule(gpu->device, module, NULL);
     return vulkan_ok(result, doing, error);
 }
 
-bool compute_create(Gpu *gpu, const PackedScene *scene, const GpuTree *tree, ShaderCode code, Compute *compute,
+bool compute_create(Gpu *gpu, const PackedScene *scene, const GpuTree *tree, ShaderCode code, VkPipeline *pipeline,
                     Error *error) {
-    *compute = (Compute){0};
-    uint32_t values[CONSTANT_COUNT] = {scene->uses.features, scene->uses.traits, scene->uses.light_kinds,
-                                       scene->uses.textured_inputs};
+    Pipeline wanted = {
+        code.words, {scene->uses.features, scene->uses.traits, scene->uses.light_kinds, scene->uses.textured_inputs}};
     GpuBuffer globals;
-    return upload_scene(gpu, scene, tree, &globals, &values[CONSTANT_CHUNK_BITS], error) &&
-           bind_globals(gpu, &globals, compute, error) && compile(gpu, code, values, compute, error);
+    if (!upload_scene(gpu, scene, tree, &globals, &wanted.constants[CONSTANT_CHUNK_BITS], error)) return false;
+    VkWriteDescriptorSet write = {VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET, .dstSet = gpu->set, .descriptorCount = 1,
+                                  .descriptorType = VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER,
+                                  .pBufferInfo = &(VkDescriptorBufferInfo){globals.handle, 0, VK_WHOLE_SIZE}};
+    vkUpdateDescriptorSets(gpu->device, 1, &write, 0, NULL);
+
+    for (const Pipeline *kept = gpu->pipelines; kept < gpu->pipelines + KEPT_PIPELINES; kept++)
+        if (kept->code == wanted.code && memcmp(kept->constants, wanted.constants, sizeof wanted.constants) == 0)
+            wanted = *kept;
+    if (!wanted.handle) {
+        if (!compile(gpu, code.bytes, &wanted, error)) return false;
+        Pipeline *oldest = &gpu->pipelines[gpu->pipelines_made++ % KEPT_PIPELINES];
+        vkDestroyPipeline(gpu->device, oldest->handle, NULL);
+        *oldest = wanted;
+    }
+    *pipeline = wanted.handle;
+    return true;
 }
 
-void compute_free(const Gpu *gpu, Compute *compute) {
-    if (!gpu->device) return;
-    vkDestroyPipeline(gpu->device, compute->pipeline, NULL);
-    vkDestroyPipelineLayout(gpu->device, compute->layout, NULL);
-    vkDestroyDescriptorPool(gpu->device, compute->pool, NULL);
-    vkDestroyDescriptorSetLayout(gpu->device, compute->set_layout, NULL);
-    *compute = (Compute){0};
-}
-
-void compute_dispatch(const Gpu *gpu, const Compute *compute, const void *push, uint32_t push_bytes, uint32_t threads) {
-    vkCmdBindPipeline(gpu->commands, VK_PIPELINE_BIND_POINT_COMPUTE, compute->pipeline);
-    vkCmdBindDescriptorSets(gpu->commands, VK_PIPELINE_BIND_POINT_COMPUTE, compute->layout, 0, 1, &compute->set, 0,
-                            NULL);
-    vkCmdPushConstants(gpu->commands, compute->layout, VK_SHADER_STAGE_COMPUTE_BIT, 0, push_bytes, push);
+void compute_dispatch(const Gpu *gpu, VkPipeline pipeline, const void *push, uint32_t push_bytes, uint32_t threads) {
+    vkCmdBindPipeline(gpu->commands, VK_PIPELINE_BIND_POINT_COMPUTE, pipeline);
+    vkCmdBindDescriptorSets(gpu->commands, VK_PIPELINE_BIND_POINT_COMPUTE, gpu->layout, 0, 1, &gpu->set, 0, NULL);
+    vkCmdPushConstants(gpu->commands, gpu->layout, VK_SHADER_STAGE_COMPUTE_BIT, 0, push_bytes, push);
     vkCmdDispatch(gpu->commands, threads / WORKGROUP_SIZE, 1, 1);
 }

@@ -1,5 +1,6 @@
 #include "device/vulkan/gpu.h"
 
+#include <pthread.h>
 #include <string.h>
 
 enum { STAGING_BYTES = 16 << 20, MAX_QUEUE_FAMILIES = 32 };
@@ -21,22 +22,28 @@ static uint32_t compute_family(VkPhysicalDevice physical) {
     return family;
 }
 
-bool gpu_open(Gpu *gpu, uint32_t index, Error *error) {
-    const VulkanInstance *vulkan = vulkan_instance();
-    *gpu = (Gpu){0};
-    if (index >= vulkan->count)
-        return fail(error, TALBOT_ERR_DEVICE, "there is no gpu:%u; Vulkan lists %u here", index, vulkan->count);
-    VkPhysicalDevice physical = vulkan->devices[index];
-    gpu->info = gpu_describe(physical);
-    if (gpu->info.lacking)
-        return fail(error, TALBOT_ERR_DEVICE, "gpu:%u (%s) lacks %s", index, gpu->info.name, gpu->info.lacking);
-    VkPhysicalDeviceMaintenance3Properties limits = {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MAINTENANCE_3_PROPERTIES};
-    vkGetPhysicalDeviceProperties2(
-        physical, &(VkPhysicalDeviceProperties2){VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2, &limits});
-    /* Shaders may index a buffer with signed 32-bit offsets. */
-    gpu->largest_allocation = limits.maxMemoryAllocationSize < INT32_MAX ? limits.maxMemoryAllocationSize : INT32_MAX;
-    vkGetPhysicalDeviceMemoryProperties(physical, &gpu->memory);
+static bool create_layout(Gpu *gpu, Error *error) {
+    const char *doing = "opening the GPU";
+    const VkDescriptorType type = VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER;
+    VkDescriptorSetLayoutCreateInfo set_layout = {
+        VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_CREATE_INFO, .bindingCount = 1,
+        .pBindings = &(VkDescriptorSetLayoutBinding){0, type, 1, VK_SHADER_STAGE_COMPUTE_BIT}};
+    VkDescriptorPoolCreateInfo pool = {VK_STRUCTURE_TYPE_DESCRIPTOR_POOL_CREATE_INFO, .maxSets = 1, .poolSizeCount = 1,
+                                       .pPoolSizes = &(VkDescriptorPoolSize){type, 1}};
+    if (!vulkan_ok(vkCreateDescriptorSetLayout(gpu->device, &set_layout, NULL, &gpu->set_layout), doing, error) ||
+        !vulkan_ok(vkCreateDescriptorPool(gpu->device, &pool, NULL, &gpu->descriptors), doing, error))
+        return false;
+    VkDescriptorSetAllocateInfo set = {VK_STRUCTURE_TYPE_DESCRIPTOR_SET_ALLOCATE_INFO, NULL, gpu->descriptors, 1,
+                                       &gpu->set_layout};
+    VkPipelineLayoutCreateInfo layout = {VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO, .setLayoutCount = 1,
+                                         .pSetLayouts = &gpu->set_layout, .pushConstantRangeCount = 1,
+                                         .pPushConstantRanges =
+                                             &(VkPushConstantRange){VK_SHADER_STAGE_COMPUTE_BIT, 0, MOST_PUSH_BYTES}};
+    return vulkan_ok(vkAllocateDescriptorSets(gpu->device, &set, &gpu->set), doing, error) &&
+           vulkan_ok(vkCreatePipelineLayout(gpu->device, &layout, NULL, &gpu->layout), doing, error);
+}
 
+static bool create_device(Gpu *gpu, VkPhysicalDevice physical, Error *error) {
     const char *subset = "VK_KHR_portability_subset"; /* Whoever is offered it must enable it. */
     VkPhysicalDeviceVulkan12Features features = {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES,
                                                  .scalarBlockLayout = true, .bufferDeviceAddress = true};
@@ -62,21 +69,63 @@ bool gpu_open(Gpu *gpu, uint32_t index, Error *error) {
            vulkan_ok(
                vkCreateFence(gpu->device, &(VkFenceCreateInfo){VK_STRUCTURE_TYPE_FENCE_CREATE_INFO}, NULL, &gpu->fence),
                doing, error) &&
+           create_layout(gpu, error);
+}
+
+static void destroy_device(Gpu *gpu) {
+    if (!gpu->device) return;
+    for (int i = 0; i < KEPT_PIPELINES; i++) vkDestroyPipeline(gpu->device, gpu->pipelines[i].handle, NULL);
+    vkDestroyPipelineLayout(gpu->device, gpu->layout, NULL);
+    vkDestroyDescriptorPool(gpu->device, gpu->descriptors, NULL);
+    vkDestroyDescriptorSetLayout(gpu->device, gpu->set_layout, NULL);
+    vkDestroyFence(gpu->device, gpu->fence, NULL);
+    vkDestroyCommandPool(gpu->device, gpu->pool, NULL);
+    vkDestroyDevice(gpu->device, NULL);
+    *gpu = (Gpu){0};
+}
+
+/* Exchanges *gpu with the idle one of that index. Either may be all zeros. */
+static void swap_with_idle(Gpu *gpu, uint32_t index) {
+    static Gpu idle[MAX_GPUS];
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    pthread_mutex_lock(&lock);
+    Gpu taken = idle[index];
+    idle[index] = *gpu, *gpu = taken;
+    pthread_mutex_unlock(&lock);
+}
+
+bool gpu_open(Gpu *gpu, uint32_t index, Error *error) {
+    const VulkanInstance *vulkan = vulkan_instance();
+    *gpu = (Gpu){0};
+    if (index >= vulkan->count)
+        return fail(error, TALBOT_ERR_DEVICE, "there is no gpu:%u; Vulkan lists %u here", index, vulkan->count);
+    swap_with_idle(gpu, index);
+    VkPhysicalDevice physical = vulkan->devices[index];
+    gpu->index = index, gpu->info = gpu_describe(physical);
+    if (gpu->info.lacking)
+        return fail(error, TALBOT_ERR_DEVICE, "gpu:%u (%s) lacks %s", index, gpu->info.name, gpu->info.lacking);
+    VkPhysicalDeviceMaintenance3Properties limits = {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MAINTENANCE_3_PROPERTIES};
+    vkGetPhysicalDeviceProperties2(
+        physical, &(VkPhysicalDeviceProperties2){VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2, &limits});
+    /* Shaders may index a buffer with signed 32-bit offsets. */
+    gpu->largest_allocation = limits.maxMemoryAllocationSize < INT32_MAX ? limits.maxMemoryAllocationSize : INT32_MAX;
+    vkGetPhysicalDeviceMemoryProperties(physical, &gpu->memory);
+    return (gpu->device || create_device(gpu, physical, error)) &&
            gpu_buffer(gpu, STAGING_BYTES, MEMORY_HOST, &gpu->staging, error);
 }
 
 void gpu_close(Gpu *gpu) {
     if (!gpu->device) return;
-    vkDeviceWaitIdle(gpu->device);
+    bool sound = vkDeviceWaitIdle(gpu->device) == VK_SUCCESS && gpu->layout &&
+                 vkGetFenceStatus(gpu->device, gpu->fence) == VK_NOT_READY;
     for (size_t i = 0; i < gpu->buffers.count; i++) {
         vkDestroyBuffer(gpu->device, gpu->buffers.items[i].handle, NULL);
         vkFreeMemory(gpu->device, gpu->buffers.items[i].memory, NULL);
     }
     free(gpu->buffers.items);
-    vkDestroyFence(gpu->device, gpu->fence, NULL);
-    vkDestroyCommandPool(gpu->device, gpu->pool, NULL);
-    vkDestroyDevice(gpu->device, NULL);
-    *gpu = (Gpu){0};
+    memset(&gpu->buffers, 0, sizeof gpu->buffers);
+    if (sound) swap_with_idle(gpu, gpu->index);
+    destroy_device(gpu);
 }
 
 /* Vulkan promises each buffer a coherent host type and a device type, and lists the better types first. */

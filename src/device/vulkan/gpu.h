@@ -17,6 +17,15 @@ typedef struct {
 } GpuBuffer;
 
 typedef struct {
+    const uint32_t *code;
+    uint32_t constants[CONSTANT_COUNT];
+    VkPipeline handle;
+} Pipeline;
+
+enum { MOST_PUSH_BYTES = 128, KEPT_PIPELINES = 32 };
+
+typedef struct {
+    uint32_t index;
     GpuInfo info;
     VkPhysicalDeviceMemoryProperties memory;
     VkDeviceSize largest_allocation;
@@ -25,6 +34,13 @@ typedef struct {
     VkCommandPool pool;
     VkCommandBuffer commands;
     VkFence fence;
+    /* Every shader has one uniform buffer and push constants. */
+    VkDescriptorSetLayout set_layout;
+    VkDescriptorPool descriptors;
+    VkDescriptorSet set;
+    VkPipelineLayout layout;
+    Pipeline pipelines[KEPT_PIPELINES]; /* A ring. */
+    uint32_t pipelines_made;
     ARRAY(GpuBuffer) buffers;
     GpuBuffer staging;
 } Gpu;
@@ -34,6 +50,7 @@ bool vulkan_ok(VkResult result, const char *doing, Error *error);
 
 /* Call gpu_close() also after a failure. */
 bool gpu_open(Gpu *gpu, uint32_t index, Error *error);
+/* Frees its buffers. The device and its pipelines wait for the next gpu_open(), since compiling takes seconds. */
 void gpu_close(Gpu *gpu);
 
 /* The buffer lives until gpu_close(). */

@@ -47,7 +47,7 @@ static bool submit(GpuDevice *device, Launch *launch, Error *error) {
     if (!gpu_begin(gpu, error)) return false;
     if (launch->fresh) vkCmdFillBuffer(gpu->commands, device->counters.handle, 0, VK_WHOLE_SIZE, 0), gpu_barrier(gpu);
     launch->steps = device->steps;
-    compute_dispatch(gpu, &device->compute, launch, sizeof *launch, min(device->thread_count, launch->item_count));
+    compute_dispatch(gpu, device->pipeline, launch, sizeof *launch, min(device->thread_count, launch->item_count));
     gpu_barrier(gpu);
     vkCmdCopyBuffer(gpu->commands, device->counters.handle, device->counters_seen.handle, 1,
                     &(VkBufferCopy){0, 0, sizeof(Counters)});
@@ -122,7 +122,7 @@ static bool load_scene(Device *base, const PackedScene *scene, Error *error) {
     if (!gpu_tree_build(&scene->geometry, device->host_threads, &tree, error)) return false;
     base->build_seconds = seconds_now() - start, device->scene = scene;
     bool ok =
-        compute_create(gpu, scene, &tree, (ShaderCode){render_words, sizeof render_words}, &device->compute, error);
+        compute_create(gpu, scene, &tree, (ShaderCode){render_words, sizeof render_words}, &device->pipeline, error);
     free(tree.words);
     return ok && gpu_buffer(gpu, sizeof(Counters), MEMORY_DEVICE, &device->counters, error) &&
            gpu_buffer(gpu, sizeof(Counters), MEMORY_HOST, &device->counters_seen, error) &&
@@ -134,7 +134,7 @@ static bool load_scene(Device *base, const PackedScene *scene, Error *error) {
 
 static void destroy(Device *base) {
     GpuDevice *device = (GpuDevice *)base;
-    compute_free(&device->gpu, &device->compute);
+
     gpu_close(&device->gpu);
     free(device);
 }

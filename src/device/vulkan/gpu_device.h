@@ -5,7 +5,7 @@
 typedef struct {
     Device base;
     Gpu gpu;
-    Compute compute;
+    VkPipeline pipeline;
     const PackedScene *scene;
     unsigned host_threads;
     uint32_t thread_count, wave_items, steps, most_steps;
