@@ -35,8 +35,9 @@ static int stem_length(const char *name) {
     enum { LONGEST = 200 }; /* Leaves room for a number and an AOV in a name of 255 bytes. */
     size_t length = strlen(name);
     if (length > 3 && !strcasecmp(name + length - 3, ".gz")) length -= 3;
-    size_t dot = length;
-    while (dot && name[--dot] != '.') continue;
+    size_t dot = 0;
+    for (size_t i = 0; i < length; i++)
+        if (name[i] == '.') dot = i;
     if (dot) length = dot;
     return length > LONGEST ? LONGEST : (int)length;
 }

@@ -55,8 +55,10 @@ static talbot_display settle_display(const SceneSettings *scene, OwnLighting lig
 }
 
 static bool append_text(TextList *list, const char *text, Error *error) {
-    if (!ARRAY_RESERVE(*list, list->count + 1, error)) return false;
-    return (list->items[list->count] = text_format(error, "%s", text)) && ++list->count;
+    char *copy = text_format(error, "%s", text);
+    if (copy && ARRAY_PUSH(*list, copy, error)) return true;
+    free(copy);
+    return false;
 }
 
 static bool append_texts(TextList *list, const TextList *more, Error *error) {
