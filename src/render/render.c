@@ -51,6 +51,7 @@ Render *render_create(const Scene *scene, const RenderSettings *settings, Error 
                            settings->parts,
                            settings->labels,
                            .soften_terminator = !settings->unbiased && !scene->settings.exact_terminator,
+                           .keep_instances = settings->keep_instances,
                            .threads = settings->threads};
     RenderStatistics *statistics = &render->statistics;
     double start = seconds_now();

@@ -34,6 +34,7 @@ typedef struct {
     uint32_t mis; /* MIS_*. */
     float clamp;  /* 0 is off. */
     bool split_lobes, transparent, unbiased, parts, labels;
+    bool keep_instances; /* Trace every repeated mesh as instances, however small. */
 } RenderSettings;
 
 typedef struct {

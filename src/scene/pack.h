@@ -11,6 +11,7 @@ typedef struct {
     uint64_t seed;
     float clamp;
     bool transparent, split_lobes, parts, labels, soften_terminator;
+    bool keep_instances; /* Copy no repeated mesh, however small. */
     unsigned threads;
 } PackOptions;
 

@@ -105,7 +105,8 @@ static Landing follow(const Rig *rig, vec3 direction, float density) {
     Ray ray = {pack3(path.last_position), FAR_AWAY, pack3(direction)};
     Hit hit;
     trace_closest_baseline(&(Tracer){rig->tree}, &ray, &hit, 1);
-    return hit.primitive == NONE ? path_escape(scene, path, direction) : path_arrive(scene, path, ray, hit).landing;
+    return hit.primitive == NONE ? path_escape(scene, path, direction)
+                                 : path_arrive(scene, path, ray, hit, surface_at(scene, ray, hit)).landing;
 }
 
 static bool draw_direction(const void *rig, vec4 u, vec3 *direction) {
@@ -184,8 +185,8 @@ TEST(lights_are_chosen_with_their_stated_probability) {
         LightChoice choice = choose(scene, position, normal, random_numbers(i).x);
         seen[choice.probability > 0 ? choice.at - LIGHT_LEAF : LIGHTS]++;
         if (choice.probability > 0)
-            EXPECT_NEAR(light_probability(scene, choice.at - LIGHT_LEAF, position, normal) / choice.probability,
-                               1, 1e-5);
+            EXPECT_NEAR(light_probability(scene, choice.at - LIGHT_LEAF, position, normal) / choice.probability, 1,
+                        1e-5);
     }
     for (uint32_t light = 0; light < LIGHTS; light++) {
         expected[LIGHTS] -= expected[light] = DRAWS * (double)light_probability(scene, light, position, normal);
@@ -217,8 +218,8 @@ TEST(emitted_rays_carry_the_lights_flux) {
     Emission sun = light_emit(packed_context(&packed), packed.tables.lights[0], random_numbers(0));
     assert_true(sun.direction.y == -1 && sun.origin.y > 1);
     EXPECT_NEAR(sun.power.x, 2 * 3 * M_PI, 1e-4); /* Its disk covers the sphere's box. */
-    EXPECT_NEAR(light_emit(packed_context(&packed), packed.tables.lights[1], random_numbers(0)).power.x,
-                       5 * 4 * M_PI, 1e-4);
+    EXPECT_NEAR(light_emit(packed_context(&packed), packed.tables.lights[1], random_numbers(0)).power.x, 5 * 4 * M_PI,
+                1e-4);
     packed_scene_free(&packed);
 }
 

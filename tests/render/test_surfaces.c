@@ -85,12 +85,14 @@ TEST(mirrored_instances_are_mirror_images) {
         for (int other = 0; other < 3; other++)
             add_material(&scene, materials[other]); /* One shader serves them all. */
         set_sky(&scene, i % 3 == 1 ? 1 : 0), add_light(&scene, LIGHT_DIRECTIONAL, 0, XYZ(0, -1, -1), 1);
-        uint32_t mesh = add_mesh(&scene, cube_mesh()), twin = i / 3 % 2 ? mesh : add_mesh(&scene, cube_mesh());
+        uint32_t mesh = add_mesh(&scene, cube_mesh());
         Transform right =
             transform_compose(transform_translation(XYZ(1, 0, 0)), transform_scaling(XYZ(0.9, i < 6 ? 1 : -1, 1)));
         add_instance(&scene, mesh, materials[i % 3], right);
-        add_instance(&scene, twin, materials[i % 3], transform_compose(transform_scaling(XYZ(-1, 1, 1)), right));
-        Picture picture = take_picture(&scene, settings_for(parallel_camera_at(XYZ(0, 0, 3), 0, 1), 10, 256));
+        add_instance(&scene, mesh, materials[i % 3], transform_compose(transform_scaling(XYZ(-1, 1, 1)), right));
+        RenderSettings settings = settings_for(parallel_camera_at(XYZ(0, 0, 3), 0, 1), 10, 256);
+        settings.keep_instances = i / 3 % 2;
+        Picture picture = take_picture(&scene, settings);
         double left_mean = strip_mean(&picture.layers[LAYER_COLOR], 1, 0, 4);
         assert_true(left_mean > 0.02 && (i % 3 != 1 || left_mean < 0.5));
         EXPECT_NEAR(strip_mean(&picture.layers[LAYER_COLOR], 1, 6, 10) / left_mean, 1, 0.005);

@@ -129,6 +129,7 @@ PackedScene pack_and_free(Scene *scene, uint32_t mis) {
                            48,
                            NONE,
                            mis,
+                           .keep_instances = true,
                            .threads = 2};
     PackedScene packed;
     Error error;

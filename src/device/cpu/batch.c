@@ -5,6 +5,8 @@
 
 #include <string.h>
 
+enum { HITS_TOGETHER = 64 };
+
 static bool filter_hit(const void *scene, const Ray *ray, const Hit *hit) {
     return hit_is_present(*(const Context *)scene, *ray, *hit);
 }
@@ -123,11 +125,11 @@ static void sample_lights(const Context *given, Block *block) {
     }
 }
 
-static void shade_block(Batch *batch, MaterialClass class) {
-    Block *block = &batch->blocks[class];
+static void shade_block(Batch *batch, MaterialClass group) {
+    Block *block = &batch->blocks[group];
     const Context scene = batch->scene;
     if (scene.only.light_kinds) sample_lights(&batch->scene, block);
-    FOR_THIS_ISA(shade_sites)(&batch->scene, block, class);
+    FOR_THIS_ISA(shade_sites)(&batch->scene, block, group);
     for (uint32_t lane = 0; batch->observer && lane < block->count; lane++) {
         LightSample light = read_light_sample(scene, &block->light_sample, lane);
         Connection connection = read_connection(scene, &block->connection, lane);
@@ -139,71 +141,90 @@ static void shade_block(Batch *batch, MaterialClass class) {
     block->count = 0;
 }
 
-FUNCTION void arrive(Batch *batch, uint32_t at, MaterialClass class, uint traits) {
+FUNCTION void arrive(Batch *batch, uint32_t at, const Surface *surface, MaterialClass group, uint traits) {
     Context scene = batch->scene;
     scene.only.traits = traits;
-    Arrival arrival = path_arrive(scene, batch->paths[at], batch->rays[at], batch->hits[at]);
+    Arrival arrival = path_arrive(scene, batch->paths[at], batch->rays[at], batch->hits[at], *surface);
     if (has_feature(scene, FEATURE_EMISSION | FEATURE_PARTS | FEATURE_LABELS) || batch->observer)
         add_landing(scene, batch, at, arrival.landing);
     if (arrival.outcome == ARRIVAL_PASSES) {
         uint32_t next = batch->path_count++;
         batch->paths[next] = arrival.path, batch->rays[next] = arrival.onward, batch->slots[next] = batch->slots[at];
     } else if (arrival.outcome == ARRIVAL_SCATTERS) {
-        Block *block = &batch->blocks[class];
+        Block *block = &batch->blocks[group];
         uint32_t lane = block->count++;
         write_path(scene, &block->path, lane, arrival.path);
         write_site(scene, &block->site, lane, arrival.site);
         write_bsdf(scene, &block->bsdf, lane, arrival.bsdf);
         block->slot[lane] = batch->slots[at], block->light_kind[lane] = has_spread_lobe(scene, arrival.bsdf);
-        if (block->count == LANES) shade_block(batch, class);
+        if (block->count == LANES) shade_block(batch, group);
     }
 }
 
 #define DEFINE_ARRIVE(name, traits)                                                                                    \
-    static __attribute__((noinline)) void arrive_at_##name(Batch *batch, uint32_t at) {                                \
-        arrive(batch, at, CLASS_##name, traits);                                                                       \
+    static __attribute__((noinline)) void arrive_at_##name(Batch *batch, uint32_t at, const Surface *surface) {        \
+        arrive(batch, at, surface, CLASS_##name, traits);                                                              \
     }
 MATERIAL_CLASSES(DEFINE_ARRIVE)
 
-static void arrive_in_class(Batch *batch, uint32_t at) {
-    uint wanted = load_materials(batch->scene, hit_shape(batch->scene, batch->hits[at]).material).traits;
+static void arrive_in_class(Batch *batch, uint32_t at, const Surface *surface) {
+    uint wanted = load_materials(batch->scene, surface->shape.material).traits;
 #define TRY_CLASS(name, traits)                                                                                        \
     if (!(wanted & ~(traits))) {                                                                                       \
-        arrive_at_##name(batch, at);                                                                                   \
+        arrive_at_##name(batch, at, surface);                                                                          \
         return;                                                                                                        \
     }
     MATERIAL_CLASSES(TRY_CLASS)
 }
 
+/* The two rows of a colour texture that a lookup will read. They are seldom in any cache. */
+FUNCTION void prefetch_color(Context scene, const Surface *surface) {
+    uint first = load_inputs(scene, surface->shape.material * INPUT_COUNT + INPUT_COLOR).first_factor;
+    const TextureFactor *image = first == NONE ? NULL : &scene.tables->factors[first];
+    if (!image || image->source != SOURCE_RGBA8) return;
+    vec2 uv = factor_uv(scene, *image, surface->point);
+    TexelPair x = texel_pair(uv.x, image->width, WRAP_REPEAT, false),
+              y = texel_pair(uv.y, image->height, WRAP_REPEAT, false);
+    const uint *column = scene.tables->texels + image->first_word + x.first;
+    __builtin_prefetch(column + (size_t)y.first * image->width),
+        __builtin_prefetch(column + (size_t)y.second * image->width);
+}
+
+/* Each step waits on memory or on a square root. In short loops of their own, the steps of many hits overlap. */
+static void land_hits(Batch *batch, const uint16_t *struck, uint32_t count) {
+    const Context scene = batch->scene;
+    Surface surfaces[HITS_TOGETHER];
+    for (uint32_t i = 0; i < count; i++) {
+        if (hit_is_sphere(scene, batch->hits[struck[i]])) continue;
+        Triangle triangle = load_triangles(scene, batch->hits[struck[i]].primitive);
+        const Vertex *vertices = scene.tables->vertices;
+        __builtin_prefetch(&vertices[triangle.a]), __builtin_prefetch(&vertices[triangle.b]),
+            __builtin_prefetch(&vertices[triangle.c]);
+    }
+    for (uint32_t i = 0; i < count; i++)
+        surfaces[i] = surface_at(scene, batch->rays[struck[i]], batch->hits[struck[i]]);
+    for (uint32_t i = 0; i < count && has_flag(scene.only.textured_inputs, 1u << INPUT_COLOR); i++)
+        prefetch_color(scene, &surfaces[i]);
+    for (uint32_t i = 0; i < count; i++) arrive_in_class(batch, struck[i], &surfaces[i]);
+}
+
 static void land_paths(Batch *batch) {
-    enum { LOOK_AHEAD = 6 };
     const Context scene = batch->scene;
     uint16_t struck[BATCH_PATHS], escaped[BATCH_PATHS];
     uint32_t struck_count = 0, escaped_count = 0;
     for (uint32_t at = 0; at < batch->path_count; at++) {
-        uint primitive = batch->hits[at].primitive;
         struck[struck_count] = escaped[escaped_count] = (uint16_t)at;
-        struck_count += primitive != NONE, escaped_count += primitive == NONE;
-        if (scene.tables->triangles)
-            __builtin_prefetch(&scene.tables->triangles[primitive < SPHERE_PRIMITIVE ? primitive : 0]);
+        struck_count += batch->hits[at].primitive != NONE, escaped_count += batch->hits[at].primitive == NONE;
     }
     for (uint32_t i = 0; i < escaped_count; i++) {
         uint32_t at = escaped[i];
         add_landing(scene, batch, at, path_escape(scene, batch->paths[at], unpack3(batch->rays[at].direction)));
     }
     batch->path_count = batch->shadow_count = 0;
-    for (uint32_t i = 0; i < struck_count; i++) {
-        uint ahead = i + LOOK_AHEAD < struck_count ? batch->hits[struck[i + LOOK_AHEAD]].primitive : NONE;
-        if (ahead < SPHERE_PRIMITIVE) {
-            Triangle triangle = load_triangles(scene, ahead);
-            const Vertex *vertices = scene.tables->vertices;
-            __builtin_prefetch(&vertices[triangle.a]), __builtin_prefetch(&vertices[triangle.b]),
-                __builtin_prefetch(&vertices[triangle.c]);
-        }
-        arrive_in_class(batch, struck[i]);
-    }
-    for (MaterialClass class = 0; class < CLASS_COUNT; class ++)
-        if (batch->blocks[class].count) shade_block(batch, class);
+    for (uint32_t i = 0; i < struck_count; i += HITS_TOGETHER)
+        land_hits(batch, struck + i, min(struck_count - i, (uint32_t)HITS_TOGETHER));
+    for (MaterialClass group = 0; group < CLASS_COUNT; group++)
+        if (batch->blocks[group].count) shade_block(batch, group);
 }
 
 /* Any blocker ends a shadow ray, unless it is see-through. Such rays are then followed from surface to surface. */

@@ -82,8 +82,8 @@ FUNCTION void shade_class(const Context *given, Block *block, uint traits) {
     STAGE shade_##name(const Context *scene, Block *block) { shade_class(scene, block, traits); }
 MATERIAL_CLASSES(DEFINE_SHADE)
 
-void FOR_THIS_ISA(shade_sites)(const Context *scene, Block *block, MaterialClass class) {
+void FOR_THIS_ISA(shade_sites)(const Context *scene, Block *block, MaterialClass group) {
 #define LIST_SHADE(name, traits) shade_##name,
     static void (*const stages[])(const Context *, Block *) = {MATERIAL_CLASSES(LIST_SHADE)};
-    stages[class](scene, block);
+    stages[group](scene, block);
 }

@@ -9,4 +9,4 @@ void FOR_THIS_ISA(draw_light_numbers)(const Context *scene, Block *block);
 /* Fills light_sample, for the lanes with these kinds of light. */
 void FOR_THIS_ISA(sample_lights)(const Context *scene, Block *block, uint kinds);
 /* Fills connection, shadow_ray and ray, and advances path. */
-void FOR_THIS_ISA(shade_sites)(const Context *scene, Block *block, MaterialClass class);
+void FOR_THIS_ISA(shade_sites)(const Context *scene, Block *block, MaterialClass group);

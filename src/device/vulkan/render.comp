@@ -89,7 +89,7 @@ void follow_ray(Context scene) {
     thread.tally.rays++;
     Arrival arrival;
     if (hit.primitive == NONE) arrival.outcome = ARRIVAL_ENDS, arrival.landing = path_escape(scene, thread.flight.path, thread.flight.ray.direction);
-    else arrival = path_arrive(scene, thread.flight.path, ray, hit);
+    else arrival = path_arrive(scene, thread.flight.path, ray, hit, surface_at(scene, ray, hit));
     add_gain(scene, arrival.landing.gain);
     thread.estimate.flags |= arrival.landing.estimate_flags;
     if (has_feature(scene, FEATURE_PARTS)) parts = parts_with_guide(parts, arrival.landing.guide);

@@ -12,7 +12,7 @@ FUNCTION vec3 vector_in_world(Context scene, Hit hit, vec3 v) {
     return hit_is_instanced(scene, hit) ? affine_vector(load_instances(scene, hit.instance).to_world, v) : v;
 }
 
-RARE_FUNCTION Tangents tangents_at(Context scene, Hit hit, Surface surface) {
+FUNCTION Tangents tangents_at(Context scene, Hit hit, Surface surface) {
     Tangents tangents;
     if (hit_is_sphere(scene, hit)) {
         Sphere sphere = hit_sphere(scene, hit);

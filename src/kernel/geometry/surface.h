@@ -129,7 +129,10 @@ FUNCTION Surface surface_at(Context scene, Ray ray, Hit hit) {
              edge2 = unpack3(at.c.position) - first;
         float extent = largest(abs(edge1) + abs(edge2));
         surface.position = first + (edge1 * hit.u + edge2 * hit.v);
-        surface.normal = unit_or(cross(edge1 * (1.0f / extent), edge2), vec3(0.0f, 0.0f, 1.0f));
+        /* Scaled by about 1 / extent, exactly, so that its square neither overflows nor vanishes. */
+        surface.normal =
+            unit_or(cross(edge1, edge2) * uintBitsToFloat(0x7f000000u - (floatBitsToUint(extent) & 0x7f800000u)),
+                    vec3(0.0f, 0.0f, 1.0f));
         surface.margin = ROUNDING * (dot(abs(surface.normal), abs(first)) + 1.5f * extent);
         surface.smooth_normal =
             unpack3(at.a.normal) * (1.0f - hit.u - hit.v) + unpack3(at.b.normal) * hit.u + unpack3(at.c.normal) * hit.v;

@@ -80,8 +80,7 @@ FUNCTION Landing path_escape(Context scene, Path path, vec3 direction) {
     return landing;
 }
 
-RARE_FUNCTION Landing land_on_emitter(Context scene, Landing landing, Path path, Hit hit, Surface surface,
-                                      vec3 direction) {
+FUNCTION Landing land_on_emitter(Context scene, Landing landing, Path path, Hit hit, Surface surface, vec3 direction) {
     bool unlit = has_flag(load_materials(scene, surface.shape.material).flags, MATERIAL_UNLIT);
     if (unlit && has_flag(path.flags, PATH_SPREAD)) return landing;
     uint light = unlit ? NONE : load_light_of_primitive(scene, surface.shape.light_map + hit.primitive);
@@ -119,9 +118,9 @@ FUNCTION Site site_at(Context scene, Hit hit, Surface surface, uint material, Bs
     return site;
 }
 
-FUNCTION Arrival path_arrive(Context scene, Path path, Ray ray, Hit hit) {
+FUNCTION Arrival path_arrive(Context scene, Path path, Ray ray, Hit hit, Surface surface) {
     Arrival arrival = {ARRIVAL_ENDS, empty_landing(path), path, ray, {SITE_FIELDS(ZERO_FIELD)}, black_bsdf()};
-    Surface surface = surface_at(scene, ray, hit);
+
     vec3 from = -unpack3(ray.direction);
     bool behind = dot(from, surface.normal) < 0.0f;
     Material named = load_materials(scene, surface.shape.material);

@@ -1,7 +1,7 @@
 /* The state of a path between stages, and the first stage. The stages, in order:
  *
  *   path_start
- *   (trace)        then path_escape for a miss, or path_arrive for a hit, and at a site:
+ *   (trace)        then path_escape for a miss, or surface_at and path_arrive for a hit, and at a site:
  *   light_choice_start, light_choice_step, light_numbers, light_sample, light_sample_with_material
  *   path_connect   makes a shadow ray; (trace) and shadow_cross finish it
  *   path_scatter   makes the next ray

@@ -6,7 +6,7 @@
 #include "kernel/sampling/sobol.h"
 
 FUNCTION float opacity_at(Context scene, uint material, TexturePoint point) {
-    float opacity = fraction_at(scene, material, INPUT_OPACITY, point),
+    float opacity = as_fraction(input_at(scene, material, INPUT_OPACITY, point)),
           cutoff = load_materials(scene, material).alpha_cutoff;
     return cutoff > 0.0f ? (opacity >= cutoff ? 1.0f : 0.0f) : opacity;
 }
@@ -32,7 +32,7 @@ FUNCTION uint material_seen(Context scene, Ray ray, Hit hit, Surface surface, bo
         Material blend = load_materials(scene, material);
         bool second = behind;
         if (blend.model == MODEL_BLEND) {
-            float share = fraction_at(scene, material, INPUT_BLEND, surface.point);
+            float share = as_fraction(input_at(scene, material, INPUT_BLEND, surface.point));
             float second_cover = share * opacity_at(scene, blend.second_child, surface.point);
             bits = hash(bits + 1u);
             second = unit_float(bits) *

@@ -126,7 +126,7 @@ FUNCTION Lobes lobes_toward(Context scene, Bsdf bsdf, vec3 from, uint wanted) {
 }
 
 /* Roughly, as a guide for denoisers. */
-RARE_FUNCTION vec3 bsdf_albedo(Context scene, Bsdf bsdf, vec3 from) {
+FUNCTION vec3 bsdf_albedo(Context scene, Bsdf bsdf, vec3 from) {
     vec3 diffuse = bsdf.diffuse + bsdf.diffuse_through;
     if (!has_trait(scene, bsdf, TRAIT_MICROFACET)) return diffuse;
     FacetColors mirror = facet_colors(scene, bsdf, saturate(dot(from, bsdf.normal)));

@@ -19,18 +19,18 @@ FUNCTION vec3 disney_tint(vec3 color, float amount) {
     return mix(splat3(1.0f), luminance(color) > 0.0f ? color / luminance(color) : splat3(1.0f), amount);
 }
 
-FUNCTION Bsdf with_roughness(Context scene, uint index, Material material, TexturePoint point, Frame frame, Bsdf bsdf) {
-    float roughness = input_at(scene, index, INPUT_ROUGHNESS, point).x, alpha = alpha_of(material.flags, roughness);
+FUNCTION Bsdf with_roughness(Context scene, Material material, Inputs inputs, Frame frame, Bsdf bsdf) {
+    float roughness = inputs.of[INPUT_ROUGHNESS].x, alpha = alpha_of(material.flags, roughness);
     bsdf.alpha = vec2(alpha, alpha), bsdf.disney_roughness = saturate(roughness), bsdf.tangent = frame.x;
     if (has_trait(scene, bsdf, TRAIT_ANISOTROPIC)) {
-        float strength = fraction_at(scene, index, INPUT_ANISOTROPY, point), aspect = sqrt(1.0f - 0.9f * strength);
+        float strength = as_fraction(inputs.of[INPUT_ANISOTROPY]), aspect = sqrt(1.0f - 0.9f * strength);
         if (has_flag(material.flags, MATERIAL_TWO_ROUGHNESSES))
-            bsdf.alpha.y = alpha_of(material.flags, input_at(scene, index, INPUT_ROUGHNESS_V, point).x);
+            bsdf.alpha.y = alpha_of(material.flags, inputs.of[INPUT_ROUGHNESS_V].x);
         if (has_trait(scene, bsdf, TRAIT_DISNEY))
             bsdf.alpha = vec2(alpha / aspect, alpha * aspect);
         else
             bsdf.alpha.x = mix(alpha, 1.0f, square(strength));
-        vec3 along = input_at(scene, index, INPUT_ANISOTROPY_DIRECTION, point);
+        vec3 along = inputs.of[INPUT_ANISOTROPY_DIRECTION];
         bsdf.tangent = frame.x * (along.x * material.anisotropy_cosine - along.y * material.anisotropy_sine) +
                        frame.y * (along.x * material.anisotropy_sine + along.y * material.anisotropy_cosine);
     }
@@ -44,8 +44,8 @@ FUNCTION Bsdf with_roughness(Context scene, uint index, Material material, Textu
 }
 
 /* Shares the colour, which is in bsdf.diffuse, out among the lobes of the base. */
-FUNCTION Bsdf with_interface(Context scene, uint index, Material material, TexturePoint point, Bsdf bsdf) {
-    vec3 color = bsdf.diffuse, tint = color_at(scene, index, INPUT_SPECULAR_COLOR, point);
+FUNCTION Bsdf with_interface(Context scene, Material material, Inputs inputs, Bsdf bsdf) {
+    vec3 color = bsdf.diffuse, tint = as_color(inputs.of[INPUT_SPECULAR_COLOR]);
     float head_on = has_trait(scene, bsdf, TRAIT_SCHLICK) ? 1.0f : fresnel_head_on(material.ior);
     bsdf.eta = has_trait(scene, bsdf, TRAIT_SCHLICK) ? 1.0f : material.ior;
     bsdf.metal = color, bsdf.through = color, bsdf.head_on = splat3(head_on), bsdf.specular = 1.0f, bsdf.tint = tint;
@@ -61,13 +61,12 @@ FUNCTION Bsdf with_interface(Context scene, uint index, Material material, Textu
             has_flag(material.flags, MATERIAL_NONLINEAR) ? min(color, splat3(1.0f)) * kept_in : splat3(kept_in);
         bsdf.diffuse = color / ((1.0f - returned) * square(bsdf.eta));
     } else if (has_trait(scene, bsdf, TRAIT_COMPENSATED | TRAIT_DISNEY)) {
-        float specular = fraction_at(scene, index, INPUT_SPECULAR, point), transmission = 0.0f;
-        if (has_trait(scene, bsdf, TRAIT_THIN | TRAIT_SOLID))
-            transmission = fraction_at(scene, index, INPUT_TRANSMISSION, point);
+        float specular = as_fraction(inputs.of[INPUT_SPECULAR]), transmission = 0.0f;
+        if (has_trait(scene, bsdf, TRAIT_THIN | TRAIT_SOLID)) transmission = as_fraction(inputs.of[INPUT_TRANSMISSION]);
         if (has_trait(scene, bsdf, TRAIT_DISNEY))
             bsdf.disney_tinted = specular, tint = disney_tint(color, specular), specular = 1.0f,
             bsdf.through = sqrt(color);
-        bsdf.metallic = fraction_at(scene, index, INPUT_METALLIC, point);
+        bsdf.metallic = as_fraction(inputs.of[INPUT_METALLIC]);
         bsdf.head_on = min(tint * head_on, splat3(1.0f)), bsdf.specular = specular, bsdf.tint = splat3(1.0f);
         bsdf.through *= (1.0f - bsdf.metallic) * transmission;
         float opaque = (1.0f - bsdf.metallic) * (1.0f - transmission);
@@ -76,22 +75,22 @@ FUNCTION Bsdf with_interface(Context scene, uint index, Material material, Textu
     return bsdf;
 }
 
-FUNCTION Bsdf with_layers(Context scene, uint index, Material material, TexturePoint point, Bsdf bsdf) {
+FUNCTION Bsdf with_layers(Context scene, Material material, Inputs inputs, Bsdf bsdf) {
     bool disney = has_trait(scene, bsdf, TRAIT_DISNEY);
     if (has_trait(scene, bsdf, TRAIT_IRIDESCENCE)) {
-        bsdf.film_thickness = max(input_at(scene, index, INPUT_IRIDESCENCE_THICKNESS, point).x, 0.0f);
-        bsdf.film = bsdf.film_thickness > 0.0f ? fraction_at(scene, index, INPUT_IRIDESCENCE, point) : 0.0f;
+        bsdf.film_thickness = max(inputs.of[INPUT_IRIDESCENCE_THICKNESS].x, 0.0f);
+        bsdf.film = bsdf.film_thickness > 0.0f ? as_fraction(inputs.of[INPUT_IRIDESCENCE]) : 0.0f;
         bsdf.film_ior = material.iridescence_ior;
     }
     if (has_trait(scene, bsdf, TRAIT_COAT)) {
-        float roughness = fraction_at(scene, index, INPUT_COAT_ROUGHNESS, point);
-        bsdf.coat = fraction_at(scene, index, INPUT_COAT, point), bsdf.coat_eta = material.coat_ior;
+        float roughness = as_fraction(inputs.of[INPUT_COAT_ROUGHNESS]);
+        bsdf.coat = as_fraction(inputs.of[INPUT_COAT]), bsdf.coat_eta = material.coat_ior;
         bsdf.coat_alpha = disney ? mix(0.001f, 0.1f, roughness) : max(alpha_of(material.flags, roughness), 1e-4f);
         bsdf.coat_albedo_row = albedo_row_of(material.coat_albedo_row, table_roughness(coat_microfacets(bsdf).alpha));
     }
     if (has_trait(scene, bsdf, TRAIT_SHEEN)) {
-        bsdf.sheen = color_at(scene, index, INPUT_SHEEN_COLOR, point);
-        bsdf.sheen_roughness = fraction_at(scene, index, INPUT_SHEEN_ROUGHNESS, point);
+        bsdf.sheen = as_color(inputs.of[INPUT_SHEEN_COLOR]);
+        bsdf.sheen_roughness = as_fraction(inputs.of[INPUT_SHEEN_ROUGHNESS]);
         bsdf.sheen_albedo_row = albedo_row_of(material.sheen_albedo_row, bsdf.sheen_roughness);
         if (disney) bsdf.sheen *= disney_tint(bsdf.metal, bsdf.sheen_roughness) * (1.0f - bsdf.metallic);
     }
@@ -99,8 +98,8 @@ FUNCTION Bsdf with_layers(Context scene, uint index, Material material, TextureP
 }
 
 /* From inside, the principled model is its glass alone. */
-FUNCTION Bsdf disney_from_inside(Context scene, uint index, TexturePoint point, Bsdf bsdf) {
-    bsdf.tint = splat3((1.0f - bsdf.metallic) * fraction_at(scene, index, INPUT_TRANSMISSION, point));
+FUNCTION Bsdf disney_from_inside(Inputs inputs, Bsdf bsdf) {
+    bsdf.tint = splat3((1.0f - bsdf.metallic) * as_fraction(inputs.of[INPUT_TRANSMISSION]));
     bsdf.metallic = 0.0f, bsdf.disney_tinted = 0.0f, bsdf.head_on = splat3(fresnel_head_on(bsdf.eta));
     bsdf.traits &= ~(TRAIT_DIFFUSE | TRAIT_COAT | TRAIT_SHEEN);
     return bsdf;
@@ -115,17 +114,20 @@ FUNCTION Bsdf bsdf_at(Context scene, uint index, Hit hit, Surface surface, vec3 
     if (behind && has_flag(material.flags, MATERIAL_BLACK_BEHIND)) return bsdf;
     bsdf.traits = material.traits, bsdf.normal = surface.smooth_normal, bsdf.coat_normal = surface.smooth_normal;
 
+    bool only_diffuse = !has_flag(scene.only.traits, ~TRAIT_DIFFUSE);
+    Inputs inputs = inputs_at(scene, index, only_diffuse ? (1u << INPUT_COLOR) | (1u << INPUT_NORMAL) : INPUTS_OF_BSDF,
+                              surface.point);
     Frame frame = {splat3(0.0f), splat3(0.0f), surface.smooth_normal};
     if (has_trait(scene, bsdf, TRAIT_ANISOTROPIC) || input_is_textured(scene, index, INPUT_NORMAL) ||
         input_is_textured(scene, index, INPUT_HEIGHT) || input_is_textured(scene, index, INPUT_COAT_NORMAL)) {
         Tangents tangents = tangents_at(scene, hit, surface);
         frame = tangents.frame;
-        bsdf.normal = bumped_normal(scene, index, surface, tangents,
-                                    mapped_normal(scene, index, INPUT_NORMAL, surface, tangents));
-        /* Only glTF gives its coat a normal of its own. */
-        bsdf.coat_normal = material.model == MODEL_GLTF
-                               ? mapped_normal(scene, index, INPUT_COAT_NORMAL, surface, tangents)
-                               : bsdf.normal;
+        if (input_is_textured(scene, index, INPUT_NORMAL)) bsdf.normal = mapped_normal(frame, inputs.of[INPUT_NORMAL]);
+        bsdf.normal = bumped_normal(scene, index, surface, tangents, bsdf.normal);
+        if (material.model != MODEL_GLTF)
+            bsdf.coat_normal = bsdf.normal; /* Only glTF gives its coat a normal of its own. */
+        if (input_is_textured(scene, index, INPUT_COAT_NORMAL))
+            bsdf.coat_normal = mapped_normal(frame, inputs.of[INPUT_COAT_NORMAL]);
     }
 
     if (has_trait(scene, bsdf, TRAIT_RELIEF_SHADOWS)) {
@@ -133,26 +135,25 @@ FUNCTION Bsdf bsdf_at(Context scene, uint index, Hit hit, Surface surface, vec3 
         bsdf.relief_alpha2 = min(0.125f * tangent_squared(dot(bsdf.normal, surface.smooth_normal)), 1.0f);
     }
 
-    bsdf.diffuse = color_at(scene, index, INPUT_COLOR, surface.point);
+    bsdf.diffuse = as_color(inputs.of[INPUT_COLOR]);
     float passing = 0.0f;
     if (has_trait(scene, bsdf, TRAIT_DIFFUSE_TRANSMISSION | TRAIT_DISNEY))
-        passing = fraction_at(scene, index, INPUT_DIFFUSE_TRANSMISSION, surface.point);
+        passing = as_fraction(inputs.of[INPUT_DIFFUSE_TRANSMISSION]);
     if (has_trait(scene, bsdf, TRAIT_DIFFUSE_TRANSMISSION))
-        bsdf.diffuse_through = color_at(scene, index, INPUT_DIFFUSE_TRANSMISSION_COLOR, surface.point) * passing;
+        bsdf.diffuse_through = as_color(inputs.of[INPUT_DIFFUSE_TRANSMISSION_COLOR]) * passing;
     bsdf.disney_flatness = passing;
     if (has_trait(scene, bsdf, TRAIT_MICROFACET)) {
-        bsdf = with_interface(scene, index, material, surface.point,
-                              with_roughness(scene, index, material, surface.point, frame, bsdf));
+        bsdf = with_interface(scene, material, inputs, with_roughness(scene, material, inputs, frame, bsdf));
         if (has_trait(scene, bsdf, TRAIT_COMPENSATED)) bsdf.diffuse *= 1.0f - passing;
         /* A bare metal is then known to be a pure mirror, if it is smooth. */
         if (largest(bsdf.diffuse) <= 0.0f) bsdf.traits &= ~TRAIT_DIFFUSE;
     }
     if (!has_trait(scene, bsdf, TRAIT_DIFFUSE)) bsdf.diffuse = splat3(0.0f);
-    bsdf = with_layers(scene, index, material, surface.point, bsdf);
+    bsdf = with_layers(scene, material, inputs, bsdf);
 
     if (behind) bsdf = bsdf_flipped(scene, bsdf);
     if (behind && has_trait(scene, bsdf, TRAIT_DISNEY) && has_trait(scene, bsdf, TRAIT_SOLID))
-        bsdf = disney_from_inside(scene, index, surface.point, bsdf);
+        bsdf = disney_from_inside(inputs, bsdf);
     /* Lambert's lobe does not depend on `from`, and needs no repair. */
     if (has_trait(scene, bsdf, TRAIT_MICROFACET))
         bsdf.normal = repaired_normal(bsdf.normal, facing(surface.normal, from), from);
@@ -163,13 +164,13 @@ FUNCTION Bsdf bsdf_at(Context scene, uint index, Hit hit, Surface surface, vec3 
 
 /* The radiance that a point sends along `toward`, where it is present. Rays that hit it and light samples both ask
  * here. */
-RARE_FUNCTION vec3 emitted_radiance(Context scene, Surface surface, vec3 toward) {
+FUNCTION vec3 emitted_radiance(Context scene, Surface surface, vec3 toward) {
     uint index = surface.shape.material;
     Material material = load_materials(scene, index);
     if (dot(toward, surface.normal) < 0.0f && !has_flag(material.flags, MATERIAL_EMITS_BEHIND)) return splat3(0.0f);
-    vec3 radiance = color_at(scene, index, INPUT_EMISSION, surface.point);
+    vec3 radiance = as_color(input_at(scene, index, INPUT_EMISSION, surface.point));
     if (material.model == MODEL_GLTF && has_flag(material.traits, scene.only.traits & TRAIT_COAT))
-        radiance *= 1.0f - fraction_at(scene, index, INPUT_COAT, surface.point) *
+        radiance *= 1.0f - as_fraction(input_at(scene, index, INPUT_COAT, surface.point)) *
                                fresnel_dielectric(abs(dot(toward, surface.smooth_normal)), material.coat_ior);
     return radiance;
 }

@@ -37,6 +37,7 @@ STRUCT(Material) {
     uint model, flags;
     uint traits; /* Of a blend: those of all its children. */
     uint emits;
+    uint textured_inputs; /* A bit for each. */
     float alpha_cutoff, ior, coat_ior, iridescence_ior;
     float anisotropy_cosine, anisotropy_sine;
     float bump_step; /* In texture coordinates. */
@@ -48,7 +49,7 @@ STRUCT(Material) {
 /* Material m has INPUT_COUNT of these, from m * INPUT_COUNT. */
 STRUCT(Input) {
     Float3 value;
-    uint first_factor; /* Or NONE. */
+    uint first_factor; /* Of a texture that takes its place, or NONE. */
 };
 
 #define SOURCE_GREY8 0u

@@ -4,11 +4,9 @@
 #include "kernel/geometry/derivatives.h"
 #include "kernel/material/texture.h"
 
-/* which is INPUT_NORMAL or INPUT_COAT_NORMAL. The result is on the front side. */
-FUNCTION vec3 mapped_normal(Context scene, uint material, uint which, Surface surface, Tangents tangents) {
-    if (!input_is_textured(scene, material, which)) return surface.smooth_normal;
-    vec3 local = input_at(scene, material, which, surface.point);
-    return unit_or(to_world(tangents.frame, vec3(local.x, local.y, abs(local.z))), surface.smooth_normal);
+/* On the front side. */
+FUNCTION vec3 mapped_normal(Frame frame, vec3 local) {
+    return unit_or(to_world(frame, vec3(local.x, local.y, abs(local.z))), frame.z);
 }
 
 /* The normal of the surface if it were displaced along `normal` by the height map. */

@@ -110,22 +110,41 @@ RARE_FUNCTION vec3 texture_at(Context scene, uint first_factor, TexturePoint poi
 }
 
 FUNCTION bool input_is_textured(Context scene, uint material, uint which) {
-    return has_flag(scene.only.textured_inputs, 1u << which) &&
-           load_inputs(scene, material * INPUT_COUNT + which).first_factor != NONE;
+    return has_flag(load_materials(scene, material).textured_inputs, scene.only.textured_inputs & (1u << which));
 }
 
 FUNCTION vec3 input_at(Context scene, uint material, uint which, TexturePoint point) {
     Input stored = load_inputs(scene, material * INPUT_COUNT + which);
-    vec3 value = unpack3(stored.value);
-    return input_is_textured(scene, material, which) ? value * texture_at(scene, stored.first_factor, point) : value;
+    return has_flag(scene.only.textured_inputs, 1u << which) && stored.first_factor != NONE
+               ? texture_at(scene, stored.first_factor, point)
+               : unpack3(stored.value);
 }
 
-FUNCTION float fraction_at(Context scene, uint material, uint which, TexturePoint point) {
-    return saturate(input_at(scene, material, which, point).x);
+/* The inputs that shape a BSDF, at one point. */
+STRUCT(Inputs) { vec3 of[INPUT_COUNT]; };
+
+#define INPUTS_OF_BSDF (~((1u << INPUT_OPACITY) | (1u << INPUT_EMISSION) | (1u << INPUT_HEIGHT) | (1u << INPUT_BLEND)))
+
+/* Looks all textures up in one loop: a GPU inlines that code once, and its lanes stay together whichever input each
+ * is at. The array is indexed by constants alone, so it stays in registers and unused inputs cost nothing. */
+FUNCTION Inputs inputs_at(Context scene, uint material, uint wanted, TexturePoint point) {
+    Inputs inputs;
+    UNROLLED
+    for (uint which = 0u; which < INPUT_COUNT; which++)
+        inputs.of[which] = unpack3(load_inputs(scene, material * INPUT_COUNT + which).value);
+    for (uint left = load_materials(scene, material).textured_inputs & (wanted & scene.only.textured_inputs);
+         left != 0u;) {
+        uint found = to_uint(findMSB(left));
+        vec3 value = texture_at(scene, load_inputs(scene, material * INPUT_COUNT + found).first_factor, point);
+        UNROLLED
+        for (uint which = 0u; which < INPUT_COUNT; which++)
+            if (has_flag(wanted & scene.only.textured_inputs, 1u << which) && which == found) inputs.of[which] = value;
+        left ^= 1u << found;
+    }
+    return inputs;
 }
 
-FUNCTION vec3 color_at(Context scene, uint material, uint which, TexturePoint point) {
-    return max(input_at(scene, material, which, point), splat3(0.0f));
-}
+FUNCTION float as_fraction(vec3 value) { return saturate(value.x); }
+FUNCTION vec3 as_color(vec3 value) { return max(value, splat3(0.0f)); }
 
 #endif

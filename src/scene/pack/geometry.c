@@ -1,18 +1,26 @@
-/* Meshes that are used once go into world space; the others become instances. Transforms are composed in double, and
- * the scene is moved to the origin, before anything is rounded to float. */
+/* Meshes that are used once, or whose copies are cheap, go into world space; the others become instances. Transforms
+ * are composed in double, and the scene is moved to the origin, before anything is rounded to float. */
 #include "base/parallel.h"
 #include "kernel/math/vector.h"
 #include "scene/pack/ellipsoid.h"
 #include "scene/pack/packer.h"
 
-/* One mesh of the scene, and its place in the tables. */
+/* Rays cross one tree faster than two levels of them, so this many triangles may be spent on copies. */
+enum { COPIED_TRIANGLES_OF_ONE_MESH = 1 << 16, COPIED_TRIANGLES_IN_ALL = 1 << 18 };
+
+/* One copy of a mesh in the tables. */
 typedef struct {
     const SceneMesh *mesh;
+    const SceneInstance *instance; /* NULL if it stays in its own space. */
+    uint32_t shape, first_vertex, first_triangle, first_attribute;
+} Copy;
+
+/* One mesh of the scene. */
+typedef struct {
+    Copy next; /* Its only copy, if it is instanced. */
     Bounds bounds;
-    uint32_t uses;
-    const SceneInstance *only_use;
-    uint32_t shape; /* Of its only use. */
-    uint32_t prototype, first_vertex, first_triangle, first_attribute;
+    uint32_t uses, prototype;
+    bool instanced;
 } Placement;
 
 typedef struct {
@@ -20,6 +28,7 @@ typedef struct {
     Placement *placements; /* For each mesh, and last for ellipsoids. */
     size_t placement_count;
     SceneMesh ellipsoid;
+    ARRAY(Copy) copies;
 } Layout;
 
 static bool is_visible(const Packer *packer, const SceneInstance *instance) {
@@ -47,19 +56,20 @@ static bool survey(Layout *layout, Error *error) {
     Double3 mean = 0;
     double weight = 0, scatter = 0;
     Bounds all = BOUNDS_EMPTY;
-    for (const SceneInstance *instance = scene->instances.items;
-         instance != scene->instances.items + scene->instances.count; instance++) {
+    for (size_t i = 0; i < scene->instances.count; i++) {
+        const SceneInstance *instance = &scene->instances.items[i];
         if (!is_visible(layout->packer, instance)) continue;
         Placement *placement = placement_of(layout, instance);
         if (placement && !placement->uses++) {
             if (instance->mesh == UNIT_SPHERE &&
                 !unit_sphere_mesh(2 * ELLIPSOID_RINGS, ELLIPSOID_RINGS, &layout->ellipsoid, error))
                 return false;
-            placement->mesh = instance->mesh == UNIT_SPHERE ? &layout->ellipsoid : &scene->meshes.items[instance->mesh];
-            placement->bounds = scene_mesh_bounds(placement->mesh), placement->only_use = instance;
+            placement->next.mesh =
+                instance->mesh == UNIT_SPHERE ? &layout->ellipsoid : &scene->meshes.items[instance->mesh];
+            placement->bounds = scene_mesh_bounds(placement->next.mesh);
         }
         if (!placement) packed->geometry.sphere_count++;
-        double count = placement ? placement->mesh->triangle_count : 1;
+        double count = placement ? placement->next.mesh->triangle_count : 1;
         if (count == 0) continue;
         Bounds box = transform_bounds(&instance->to_world, placement ? placement->bounds : (Bounds){-1, 1});
         Double3 away = (box.low + box.high) / 2 - mean, size = (box.high - box.low) / 2;
@@ -78,6 +88,20 @@ static bool survey(Layout *layout, Error *error) {
     return true;
 }
 
+static void choose_instanced(const Layout *layout) {
+    size_t spent = 0;
+    for (Placement *placement = layout->placements; placement < layout->placements + layout->placement_count;
+         placement++) {
+        if (placement->uses && !placement->next.mesh->triangle_count) placement->uses = 0;
+        if (placement->uses < 2) continue;
+        const SceneMesh *mesh = placement->next.mesh;
+        size_t cost = (size_t)(placement->uses - 1) * max(mesh->triangle_count, mesh->vertex_count / 3);
+        placement->instanced = layout->packer->options->keep_instances || cost > COPIED_TRIANGLES_OF_ONE_MESH ||
+                               spent + cost > COPIED_TRIANGLES_IN_ALL;
+        spent += placement->instanced ? 0 : cost;
+    }
+}
+
 static bool allocate_tables(Layout *layout, Error *error) {
     PackedScene *packed = layout->packer->packed;
     Geometry *geometry = &packed->geometry;
@@ -88,18 +112,18 @@ static bool allocate_tables(Layout *layout, Error *error) {
         geometry->world_triangle_count = (uint32_t)triangles;
         for (Placement *placement = layout->placements; placement < layout->placements + layout->placement_count;
              placement++) {
-            if (placement->uses && !placement->mesh->triangle_count) placement->uses = 0;
-            if (!placement->uses || (placement->uses > 1) != instanced) continue;
-            const SceneMesh *mesh = placement->mesh;
-            placement->first_vertex = (uint32_t)vertices, placement->first_triangle = (uint32_t)triangles,
-            placement->first_attribute = (uint32_t)attributes;
-            vertices += mesh->vertex_count, triangles += mesh->triangle_count,
-                attributes += (size_t)mesh->vertex_count * attribute_stride(mesh);
+            if (!placement->uses || placement->instanced != instanced) continue;
+            const SceneMesh *mesh = placement->next.mesh;
+            size_t copies = instanced ? 1 : placement->uses;
+            placement->next = (Copy){mesh, NULL, NONE, (uint32_t)vertices, (uint32_t)triangles, (uint32_t)attributes};
+            vertices += copies * mesh->vertex_count, triangles += copies * mesh->triangle_count;
+            attributes += copies * mesh->vertex_count * attribute_stride(mesh);
             shapes += placement->uses;
             layout->packer->has_smooth_mesh |= mesh->normals != NULL;
             if (!instanced) continue;
             instances += placement->uses, placement->prototype = geometry->prototype_count++;
-            prototypes[placement->prototype] = (TriangleRange){placement->first_triangle, mesh->triangle_count};
+            prototypes[placement->prototype] = (TriangleRange){placement->next.first_triangle, mesh->triangle_count};
+            if (!ARRAY_PUSH(layout->copies, placement->next, error)) return false;
         }
     }
     if (vertices >= SPHERE_PRIMITIVE || triangles >= SPHERE_PRIMITIVE || attributes >= NONE ||
@@ -141,15 +165,24 @@ static Shape shape_of(const Packer *packer, const SceneInstance *instance, const
     bool mirrored = transform_determinant(&instance->to_world) < 0;
     if (mirrored) shape.flags |= SHAPE_MIRRORED;
     /* An instance's normal comes through the inverse transpose, which a mirror does not turn over. */
-    if (instance->inside_out != (mirrored && placement && placement->uses == 1)) shape.flags |= SHAPE_FLIPPED;
+    if (instance->inside_out != (mirrored && placement && !placement->instanced)) shape.flags |= SHAPE_FLIPPED;
     if (!placement) return shape;
-    shape.flags |= (placement->mesh->uvs[0] ? SHAPE_HAS_UV : 0) | (placement->mesh->tangents ? SHAPE_HAS_TANGENTS : 0);
-    shape.attribute_stride = attribute_stride(placement->mesh);
-    shape.attributes = placement->first_attribute - placement->first_vertex * shape.attribute_stride;
+    const Copy *copy = &placement->next;
+    shape.flags |= (copy->mesh->uvs[0] ? SHAPE_HAS_UV : 0) | (copy->mesh->tangents ? SHAPE_HAS_TANGENTS : 0);
+    shape.attribute_stride = attribute_stride(copy->mesh);
+    shape.attributes = copy->first_attribute - copy->first_vertex * shape.attribute_stride;
     return shape;
 }
 
-static void place_shapes(const Layout *layout) {
+static bool add_world_copy(Layout *layout, Copy *next, const SceneInstance *instance, uint32_t shape, Error *error) {
+    Copy copy = *next;
+    copy.instance = instance, copy.shape = shape;
+    next->first_vertex += copy.mesh->vertex_count, next->first_triangle += copy.mesh->triangle_count;
+    next->first_attribute += copy.mesh->vertex_count * attribute_stride(copy.mesh);
+    return ARRAY_PUSH(layout->copies, copy, error);
+}
+
+static bool place_shapes(Layout *layout, Error *error) {
     const Packer *packer = layout->packer;
     PackedScene *packed = packer->packed;
     uint32_t next_instance = 0, next_other = packed->geometry.instance_count, next_sphere = 0;
@@ -157,7 +190,7 @@ static void place_shapes(const Layout *layout) {
         const SceneInstance *instance = &packer->scene->instances.items[i];
         Placement *placement = placement_of(layout, instance);
         if (!is_visible(packer, instance) || (placement && !placement->uses)) continue;
-        uint32_t shape = placement && placement->uses > 1 ? next_instance++ : next_other++;
+        uint32_t shape = placement && placement->instanced ? next_instance++ : next_other++;
         packed->tables.shapes[shape] = shape_of(packer, instance, placement);
         Transform to_world = recentred(packed, instance), to_object;
         if (!placement) {
@@ -165,13 +198,17 @@ static void place_shapes(const Layout *layout) {
             packed->tables.spheres[next_sphere++] = sphere_of(&to_world, shape);
             continue;
         }
-        packer->primitives[shape] = (ShapePrimitives){placement->first_triangle, placement->mesh->triangle_count};
-        placement->shape = placement->uses == 1 ? shape : NONE;
-        if (placement->uses == 1) continue;
+        packer->primitives[shape] =
+            (ShapePrimitives){placement->next.first_triangle, placement->next.mesh->triangle_count};
+        if (!placement->instanced) {
+            if (!add_world_copy(layout, &placement->next, instance, shape, error)) return false;
+            continue;
+        }
         transform_invert(&to_world, &to_object);
         packed->tables.instances[shape] = (Instance){affine_of(&to_world), affine_of(&to_object)};
         ((uint32_t *)packed->geometry.prototype_of_instance)[shape] = placement->prototype;
     }
+    return true;
 }
 
 static vec2 uv_of(const SceneMesh *mesh, uint32_t set, size_t vertex) {
@@ -194,13 +231,12 @@ static void write_attributes(const SceneMesh *mesh, size_t vertex, const Transfo
 static bool write_mesh(void *context, size_t index, unsigned worker, Error *error) {
     (void)worker, (void)error;
     const Layout *layout = context;
-    const Placement *placement = &layout->placements[index];
-    const SceneMesh *mesh = placement->mesh;
+    const Copy *copy = &layout->copies.items[index];
+    const SceneMesh *mesh = copy->mesh;
     const PackedScene *packed = layout->packer->packed;
-    if (!placement->uses) return true;
-    Transform to_world = placement->uses == 1 ? recentred(packed, placement->only_use) : TRANSFORM_IDENTITY, to_object;
+    Transform to_world = copy->instance ? recentred(packed, copy->instance) : TRANSFORM_IDENTITY, to_object;
     transform_invert(&to_world, &to_object);
-    uint32_t first = placement->first_vertex, stride = attribute_stride(mesh);
+    uint32_t first = copy->first_vertex, stride = attribute_stride(mesh);
     for (size_t i = 0; i < mesh->vertex_count; i++) {
         Double3 normal =
             mesh->normals ? double3_unit(transform_normal(&to_object, double3_from(mesh->normals + 3 * i))) : 0;
@@ -209,12 +245,12 @@ static bool write_mesh(void *context, size_t index, unsigned worker, Error *erro
             (Vertex){float3_of(transform_point(&to_world, double3_from(mesh->positions + 3 * i))), uv.x,
                      float3_of(normal), uv.y};
         if (stride)
-            write_attributes(mesh, i, &to_world, packed->tables.attributes + placement->first_attribute + i * stride);
+            write_attributes(mesh, i, &to_world, packed->tables.attributes + copy->first_attribute + i * stride);
     }
     for (size_t i = 0; i < mesh->triangle_count; i++) {
         const uint32_t *corners = mesh->indices + 3 * i;
-        packed->tables.triangles[placement->first_triangle + i] =
-            (Triangle){first + corners[0], first + corners[1], first + corners[2], placement->shape};
+        packed->tables.triangles[copy->first_triangle + i] =
+            (Triangle){first + corners[0], first + corners[1], first + corners[2], copy->shape};
     }
     return true;
 }
@@ -223,10 +259,11 @@ bool pack_geometry(Packer *packer, Error *error) {
     PackedScene *packed = packer->packed;
     Layout layout = {.packer = packer, .placement_count = packer->scene->meshes.count + 1};
     layout.placements = allocate(layout.placement_count, sizeof *layout.placements, error);
-    bool ok = layout.placements && survey(&layout, error) && allocate_tables(&layout, error);
-    if (ok) place_shapes(&layout);
-    ok = ok && parallel_for(packer->options->threads, layout.placement_count, write_mesh, &layout, error);
-    free(layout.placements), scene_mesh_free(&layout.ellipsoid);
+    bool ok = layout.placements && survey(&layout, error);
+    if (ok) choose_instanced(&layout);
+    ok = ok && allocate_tables(&layout, error) && place_shapes(&layout, error) &&
+         parallel_for(packer->options->threads, layout.copies.count, write_mesh, &layout, error);
+    free(layout.placements), free(layout.copies.items), scene_mesh_free(&layout.ellipsoid);
 
     Geometry *geometry = &packed->geometry;
     geometry->vertices = packed->tables.vertices, geometry->triangles = packed->tables.triangles,

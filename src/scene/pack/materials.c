@@ -50,7 +50,8 @@ static float fixed_roughness(const Material *material, const Input *inputs, uint
 }
 
 static bool ask_for_albedos(Material *material, const Input *inputs, AlbedoTables *tables, Error *error) {
-    uint32_t traits = material->traits, kind = traits & (TRAIT_BECKMANN | TRAIT_SEPARABLE | TRAIT_SCHLICK | TRAIT_SOLID);
+    uint32_t traits = material->traits,
+             kind = traits & (TRAIT_BECKMANN | TRAIT_SEPARABLE | TRAIT_SCHLICK | TRAIT_SOLID);
     if (traits & TRAIT_DISNEY) return true;
     if (traits & (TRAIT_COMPENSATED | TRAIT_PLASTIC)) {
         float roughness = fixed_roughness(material, inputs, INPUT_ROUGHNESS),
@@ -115,6 +116,8 @@ static bool pack_material(Packer *packer, size_t index, AlbedoTables *tables, Er
                            .absorption = pack3(rgb_of(given->absorption)),
                            .first_child = given->children[0],
                            .second_child = given->children[1]};
+    for (uint32_t which = 0; which < INPUT_COUNT; which++)
+        material->textured_inputs |= (uint)is_textured(inputs, which) << which;
     bool blends = given->model >= MODEL_BLEND;
     material->traits = blends ? packed->tables.materials[given->children[0]].traits |
                                     packed->tables.materials[given->children[1]].traits
