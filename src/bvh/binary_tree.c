@@ -1,4 +1,10 @@
+/* Among pieces of like size, as in a scanned model, SAH gains little in the middle levels, where most of its time goes.
+ * Those are split into groups by position alone. Embree builds a tree over each group, then one over those trees with
+ * their large forks opened: Ganestam et al. 2015, "Bonsai: rapid bounding volume hierarchy generation using mini
+ * trees". Uneven pieces are left to Embree whole, since groups cost Sponza's rays a fifth more steps. */
 #include "bvh/binary_tree.h"
+
+#include "bvh/groups.h"
 
 #include <stdatomic.h>
 #include <stdio.h>
@@ -6,10 +12,25 @@
 /* Far more than real scenes need. A tree that is too deep to traverse is balanced later. */
 enum { MAX_BINARY_DEPTH = 512 };
 
+enum { GROUP_SIZE = 64, TASK_SIZE = 1 << 14 };
+
+typedef ARRAY(Branch) Branches;
+
+typedef struct {
+    Pieces pieces;
+    Branches roots;
+} Task;
+
+typedef ARRAY(Task) Tasks;
+
 typedef struct {
     Forest *forest;
+    Builder *builder;
     const struct RTCBuildPrimitive *pieces;
-    BranchKind kind;
+    BranchKind kind; /* Of the pieces. BRANCH_FORK means that they are the subtrees. */
+    LeafStyle style;
+    Tasks tasks;
+    Branches subtrees;
     _Alignas(64) atomic_uint next_branch;
 } Growth;
 
@@ -54,6 +75,10 @@ static void *create_leaf(RTCThreadLocalAllocator allocator, const struct RTCBuil
                          void *context) {
     (void)allocator;
     const Growth *growth = context;
+    if (growth->kind == BRANCH_FORK) {
+        const Branch *subtree = &growth->subtrees.items[pieces->primID];
+        return (Handle){.index = subtree->index, .kind = subtree->kind, .count = subtree->count}.pointer;
+    }
     Handle leaf = {.index = pieces->primID, .kind = (uint16_t)growth->kind, .count = 1};
     if (growth->kind != BRANCH_TRIANGLES) return leaf.pointer;
     leaf.index = (uint32_t)(growth->forest->triangles.count + (size_t)(pieces - growth->pieces)), leaf.count = 0;
@@ -72,53 +97,112 @@ static bool fail_in_embree(RTCDevice device, Error *error) {
 bool builder_open(Builder *builder, unsigned threads, Error *error) {
     char settings[32];
     snprintf(settings, sizeof settings, "threads=%u", threads);
-    builder->device = rtcNewDevice(settings);
-    builder->bvh = builder->device ? rtcNewBVH(builder->device) : NULL;
-    return builder->bvh || fail_in_embree(builder->device, error);
+    *builder = (Builder){rtcNewDevice(settings), threads};
+    return builder->device || fail_in_embree(NULL, error);
 }
 
 void builder_close(Builder *builder) {
-    if (builder->bvh) rtcReleaseBVH(builder->bvh);
+    for (size_t i = 0; i < MAX_THREADS; i++)
+        if (builder->of_worker[i]) rtcReleaseBVH(builder->of_worker[i]);
     if (builder->device) rtcReleaseDevice(builder->device);
 }
 
 static Box box_of_pair(const Branch *pair) { return box_union(branch_box(pair), branch_box(pair + 1)); }
 
-static bool run_embree(Forest *forest, const Builder *builder, Pieces pieces, BranchKind kind, LeafStyle style,
-                       Branch *root, Error *error) {
-    Growth growth = {forest, pieces.items, kind, (unsigned)forest->branches.count};
+static bool run_embree(Growth *growth, Pieces pieces, unsigned worker, Branch *root, Error *error) {
+    Builder *builder = growth->builder;
+    if (!builder->of_worker[worker]) builder->of_worker[worker] = rtcNewBVH(builder->device);
+    LeafStyle style = growth->kind == BRANCH_TRIANGLES ? growth->style : (LeafStyle){1, 1};
     struct RTCBuildArguments build = rtcDefaultBuildArguments();
-    build.bvh = builder->bvh, build.userPtr = &growth, build.maxDepth = MAX_BINARY_DEPTH;
+    build.bvh = builder->of_worker[worker], build.userPtr = growth, build.maxDepth = MAX_BINARY_DEPTH;
     build.maxLeafSize = style.capacity, build.minLeafSize = build.sahBlockSize = style.at_once;
     build.primitives = pieces.items, build.primitiveCount = build.primitiveArrayCapacity = pieces.count;
     build.createNode = create_fork, build.createLeaf = create_leaf;
     build.setNodeBounds = set_boxes, build.setNodeChildren = set_children;
-    void *top = rtcBuildBVH(&build);
+    void *top = build.bvh ? rtcBuildBVH(&build) : NULL;
     if (!top) return fail_in_embree(builder->device, error);
 
-    forest->branches.count = growth.next_branch;
+    *root = (Branch){0};
     set_target(root, top);
-    Box box = EMPTY_BOX;
-    if (root->kind == BRANCH_FORK)
-        box = box_of_pair(children_of(top, &growth));
-    else
-        for (size_t i = 0; i < pieces.count; i++) box = box_union(box, piece_box(&pieces.items[i]));
+    Box box = root->kind == BRANCH_FORK ? box_of_pair(children_of(top, growth)) : EMPTY_BOX;
+    for (size_t i = 0; root->kind != BRANCH_FORK && i < pieces.count; i++)
+        box = box_union(box, piece_box(&pieces.items[i]));
     set_box(root, box);
     return true;
 }
 
-bool forest_grow(Forest *forest, const Builder *builder, Pieces pieces, BranchKind kind, LeafStyle style, Branch *root,
+/* Splits the pieces into groups of at most `limit`, and lists them in order. */
+static bool add_groups(Pieces pieces, size_t limit, Tasks *groups, Error *error) {
+    while (pieces.count > limit) {
+        size_t first = split_in_the_middle(pieces);
+        if (!add_groups((Pieces){pieces.items, first}, limit, groups, error)) return false;
+        pieces = (Pieces){pieces.items + first, pieces.count - first};
+    }
+    return ARRAY_PUSH(*groups, (Task){pieces}, error);
+}
+
+static bool grow_groups(void *context, size_t index, unsigned worker, Error *error) {
+    Growth *growth = context;
+    Task *task = &growth->tasks.items[index];
+    Tasks groups = {0};
+    bool ok = add_groups(task->pieces, GROUP_SIZE, &groups, error) && ARRAY_RESERVE(task->roots, groups.count, error);
+    for (size_t i = 0; ok && i < groups.count; i++)
+        ok = run_embree(growth, groups.items[i].pieces, worker, &task->roots.items[task->roots.count++], error);
+    free(groups.items);
+    return ok;
+}
+
+static bool add_subtrees(Growth *growth, Branch branch, float largest, Error *error) {
+    if (branch.kind != BRANCH_FORK || !(box_half_area(branch_box(&branch)) > largest))
+        return ARRAY_PUSH(growth->subtrees, branch, error);
+    const Branch *children = &growth->forest->branches.items[branch.index];
+    return add_subtrees(growth, children[0], largest, error) && add_subtrees(growth, children[1], largest, error);
+}
+
+static bool list_subtrees(Growth *growth, Error *error) {
+    const Task *first = growth->tasks.items, *end = first + growth->tasks.count;
+    double area = 0, count = 0;
+    for (const Task *task = first; task < end; task++)
+        for (size_t i = 0; i < task->roots.count; i++)
+            area += box_half_area(branch_box(&task->roots.items[i])), count++;
+    float largest = (float)(area / count);
+    for (const Task *task = first; task < end; task++)
+        for (size_t i = 0; i < task->roots.count; i++)
+            if (!add_subtrees(growth, task->roots.items[i], largest, error)) return false;
+    return true;
+}
+
+/* The pieces have been used, so their room serves again for the subtrees, which are no more. */
+static bool join_subtrees(Growth *growth, Pieces pieces, Branch *root, Error *error) {
+    pieces.count = growth->subtrees.count, growth->kind = BRANCH_FORK;
+    for (uint32_t i = 0; i < pieces.count; i++) set_piece(&pieces, i, branch_box(&growth->subtrees.items[i]), i);
+    return ARRAY_RESERVE(growth->forest->branches, growth->next_branch + 2 * pieces.count, error) &&
+           run_embree(growth, pieces, 0, root, error);
+}
+
+static bool grow_by_groups(Growth *growth, Pieces pieces, Branch *root, Error *error) {
+    bool ok = add_groups(pieces, TASK_SIZE, &growth->tasks, error) &&
+              parallel_for(growth->builder->threads, growth->tasks.count, grow_groups, growth, error) &&
+              list_subtrees(growth, error) && join_subtrees(growth, pieces, root, error);
+    for (size_t i = 0; i < growth->tasks.count; i++) free(growth->tasks.items[i].roots.items);
+    free(growth->tasks.items), free(growth->subtrees.items);
+    return ok;
+}
+
+bool forest_grow(Forest *forest, Builder *builder, Pieces pieces, BranchKind kind, LeafStyle style, Branch *root,
                  Error *error) {
+    *root = (Branch){.kind = BRANCH_EMPTY};
+    if (pieces.count == 0) return free(pieces.items), true;
     /* Room for the worst case. The pages that stay untouched cost nothing. */
     size_t branches = forest->branches.count + 2 * pieces.count;
     size_t triangles = forest->triangles.count + (kind == BRANCH_TRIANGLES ? pieces.count : 0);
-    if (kind != BRANCH_TRIANGLES) style = (LeafStyle){1, 1};
-    *root = (Branch){.kind = BRANCH_EMPTY};
+    Growth growth = {forest, builder, pieces.items, kind, style, .next_branch = (unsigned)forest->branches.count};
     bool ok =
         ((branches | triangles) <= INT32_MAX || fail(error, TALBOT_ERR_INPUT, "the scene has too many triangles")) &&
         ARRAY_RESERVE(forest->branches, branches, error) && ARRAY_RESERVE(forest->triangles, triangles, error) &&
-        (pieces.count == 0 || run_embree(forest, builder, pieces, kind, style, root, error));
-    if (ok) forest->triangles.count = triangles;
+        (pieces.count > TASK_SIZE && are_even(pieces) ? grow_by_groups(&growth, pieces, root, error)
+                                                      : run_embree(&growth, pieces, 0, root, error));
+    if (ok) forest->branches.count = growth.next_branch, forest->triangles.count = triangles;
     free(pieces.items);
     return ok;
 }

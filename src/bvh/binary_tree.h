@@ -1,6 +1,7 @@
 /* Binary trees from Embree's binned SAH builder. Their shape does not depend on the thread count. */
 #pragma once
 #include "base/memory.h"
+#include "base/parallel.h"
 #include "bvh/pieces.h"
 
 typedef enum { BRANCH_EMPTY, BRANCH_FORK, BRANCH_TRIANGLES, BRANCH_SPHERE, BRANCH_INSTANCE } BranchKind;
@@ -27,14 +28,15 @@ typedef struct {
 
 typedef struct {
     RTCDevice device;
-    RTCBVH bvh;
+    unsigned threads;
+    RTCBVH of_worker[MAX_THREADS]; /* Made when first used. */
 } Builder;
 
 bool builder_open(Builder *builder, unsigned threads, Error *error);
 void builder_close(Builder *builder);
 
 /* Frees the pieces, also on failure. Spheres and instances get a leaf each. */
-bool forest_grow(Forest *forest, const Builder *builder, Pieces pieces, BranchKind kind, LeafStyle style, Branch *root,
+bool forest_grow(Forest *forest, Builder *builder, Pieces pieces, BranchKind kind, LeafStyle style, Branch *root,
                  Error *error);
 /* Puts *root and other under a new fork, unless one of them is empty. */
 bool forest_join(Forest *forest, Branch *root, Branch other, Error *error);

@@ -34,9 +34,26 @@ static void store_orders(CpuNode *node, const vec3 centers[TREE_WIDTH]) {
     }
 }
 
+/* Triangles and vertices lie anywhere, so a node's are all asked for before any is waited for. */
+static void prefetch_leaves(const Geometry *geometry, const Forest *forest, const WideNode *node) {
+    const Triangle *triangles[TREE_WIDTH * TREE_WIDTH];
+    size_t count = 0;
+    for (int slot = 0; slot < TREE_WIDTH && node->slots[slot] != NONE; slot++) {
+        const Branch *branch = &forest->branches.items[node->slots[slot]];
+        for (uint32_t i = 0; branch->kind == BRANCH_TRIANGLES && i < branch->count; i++)
+            __builtin_prefetch(triangles[count++] = &geometry->triangles[forest->triangles.items[branch->index + i]]);
+    }
+    for (size_t i = 0; i < count; i++) {
+        __builtin_prefetch(&geometry->vertices[triangles[i]->a]);
+        __builtin_prefetch(&geometry->vertices[triangles[i]->b]);
+        __builtin_prefetch(&geometry->vertices[triangles[i]->c]);
+    }
+}
+
 static void store_node(void *context, const WideTree *wide, uint32_t index) {
     const CpuTree *tree = context;
     WideNode source = wide->nodes.items[index];
+    prefetch_leaves(&tree->geometry, &wide->forest, &source);
     CpuNode node = {0};
     vec3 centers[TREE_WIDTH] = {0};
     for (int slot = 0; slot < TREE_WIDTH; slot++) {

@@ -5,7 +5,7 @@
 #include "base/memory.h"
 #include "base/parallel.h"
 
-enum { CHUNK = 1 << 14 }; /* Triangles in a task. Fixed, so that sums do not depend on the thread count. */
+enum { CHUNK = 1 << 14 }; /* Triangles in a task. */
 
 typedef struct {
     vec3 corner[3];
@@ -13,19 +13,12 @@ typedef struct {
 } Corners;
 
 typedef struct {
-    double area;
-    size_t first_piece, piece_count;
-} Chunk;
-
-typedef struct {
     const Geometry *geometry;
     TriangleRange range;
-    Chunk *chunks;
-    float inverse_mean_area;
     Pieces *pieces;
-} Cutter;
+} Boxing;
 
-static void set_piece(Pieces *pieces, size_t index, Box box, uint32_t primitive) {
+void set_piece(Pieces *pieces, size_t index, Box box, uint32_t primitive) {
     vec3 low = clamp(box.low, -FAR_AWAY, FAR_AWAY), high = clamp(box.high, -FAR_AWAY, FAR_AWAY);
     /* Embree settles ties by the two ids, so no two pieces may share both. */
     pieces->items[index] =
@@ -50,13 +43,6 @@ static inline bool has_area(const Corners *triangle) {
     Double3 ac = __builtin_convertvector(triangle->corner[2] - triangle->corner[0], Double3);
     Double3 normal = abs(ab.yzx * ac.zxy - ab.zxy * ac.yzx);
     return normal.x + normal.y + normal.z > 0;
-}
-
-/* A triangle is cut if its box has four times the mean area. The square root keeps the total under two pieces a
- * triangle, whatever the mesh, and an even mesh is left alone. */
-static inline uint32_t piece_count(const Cutter *cutter, const Corners *triangle) {
-    if (!has_area(triangle)) return 0;
-    return (uint32_t)sqrt(clamp(box_half_area(triangle->box) * cutter->inverse_mean_area, 1.0f, 1e9f));
 }
 
 /* A round number near the middle, so that neighbours are cut by the same planes. */
@@ -93,68 +79,61 @@ static inline Box with_margin(const Corners *triangle, Box box) {
     return box_padded(box, margin * vec3(size.x > 0, size.y > 0, size.z > 0));
 }
 
-static void cut(Pieces *pieces, const Corners *triangle, uint32_t primitive, Box box, size_t first, uint32_t count) {
+/* Appends all but the last of `count` pieces, and returns that one. */
+static Box cut(Pieces *pieces, const Corners *triangle, uint32_t primitive, Box box, uint32_t count) {
     for (Box halves[2]; count > 1; box = halves[1]) {
         cut_box(triangle, box, halves);
         float left = length(box_size(halves[0])), right = length(box_size(halves[1]));
         float share = clamp(left / (left + right), 0.25f, 0.75f);
         uint32_t left_count = min(max((uint32_t)(share * (float)count + 0.5f), 1u), count - 1);
-        cut(pieces, triangle, primitive, halves[0], first, left_count);
-        first += left_count, count -= left_count;
+        Box last = cut(pieces, triangle, primitive, halves[0], left_count);
+        set_piece(pieces, pieces->count++, with_margin(triangle, last), primitive);
+        count -= left_count;
     }
-    set_piece(pieces, first, with_margin(triangle, box), primitive);
+    return box;
 }
 
-static TriangleRange chunk_range(const Cutter *cutter, size_t chunk) {
-    uint32_t skipped = (uint32_t)chunk * CHUNK;
-    return (TriangleRange){cutter->range.first + skipped, min(cutter->range.count - skipped, (uint32_t)CHUNK)};
-}
-
-static bool measure_chunk(void *context, size_t chunk, unsigned worker, Error *error) {
+/* One piece for each triangle. Those without area get the id NONE. */
+static bool box_triangles(void *context, size_t chunk, unsigned worker, Error *error) {
     (void)worker, (void)error;
-    const Cutter *cutter = context;
-    TriangleRange range = chunk_range(cutter, chunk);
+    const Boxing *boxing = context;
+    for (size_t i = chunk * CHUNK; i < (chunk + 1) * CHUNK && i < boxing->range.count; i++) {
+        uint32_t index = boxing->range.first + (uint32_t)i;
+        Corners triangle = load_corners(boxing->geometry, index);
+        set_piece(boxing->pieces, i, with_margin(&triangle, triangle.box), has_area(&triangle) ? index : NONE);
+    }
+    return true;
+}
+
+/* Returns the mean area of the boxes that remain. */
+static double drop_empty_triangles(Pieces *pieces, size_t count) {
     double area = 0;
-    for (uint32_t i = 0; i < range.count; i++)
-        area += box_half_area(load_corners(cutter->geometry, range.first + i).box);
-    cutter->chunks[chunk].area = area;
-    return true;
-}
-
-/* Only counts, until there is room for the pieces. */
-static bool cut_chunk(void *context, size_t chunk, unsigned worker, Error *error) {
-    (void)worker, (void)error;
-    const Cutter *cutter = context;
-    TriangleRange range = chunk_range(cutter, chunk);
-    size_t first = cutter->chunks[chunk].first_piece, made = 0;
-    for (uint32_t i = range.first; i < range.first + range.count; i++) {
-        Corners triangle = load_corners(cutter->geometry, i);
-        uint32_t count = piece_count(cutter, &triangle);
-        if (count && cutter->pieces->items) cut(cutter->pieces, &triangle, i, triangle.box, first + made, count);
-        made += count;
+    for (size_t i = 0; i < count; i++) {
+        if (pieces->items[i].primID == NONE) continue;
+        area += box_half_area(piece_box(&pieces->items[i]));
+        pieces->items[pieces->count++] = pieces->items[i];
     }
-    cutter->chunks[chunk].piece_count = made;
-    return true;
+    return area / (double)pieces->count;
 }
 
+/* A box of n^2 times the mean area is cut in n. That adds at most a quarter to any mesh, and nothing to an even one. */
 bool triangle_pieces(const Geometry *geometry, TriangleRange range, unsigned threads, Pieces *pieces, Error *error) {
-    size_t chunk_count = ((size_t)range.count + CHUNK - 1) / CHUNK, total = 0;
-    Cutter cutter = {geometry, range, allocate(chunk_count, sizeof(Chunk), error), .pieces = pieces};
-    *pieces = (Pieces){0};
-    if (!cutter.chunks) return false;
-
-    double area = 0;
-    parallel_for(threads, chunk_count, measure_chunk, &cutter, error);
-    for (size_t i = 0; i < chunk_count; i++) area += cutter.chunks[i].area;
-    cutter.inverse_mean_area = area > 1e-20 ? (float)(range.count / area) : 0;
-
-    parallel_for(threads, chunk_count, cut_chunk, &cutter, error);
-    for (size_t i = 0; i < chunk_count; i++)
-        cutter.chunks[i].first_piece = total, total += cutter.chunks[i].piece_count;
-    bool ok = reserve_pieces(pieces, total, error) && parallel_for(threads, chunk_count, cut_chunk, &cutter, error);
-    if (ok) pieces->count = total;
-    free(cutter.chunks);
-    return ok;
+    size_t room = (size_t)range.count + range.count / 4;
+    if (!reserve_pieces(pieces, room, error)) return false;
+    parallel_for(threads, ((size_t)range.count + CHUNK - 1) / CHUNK, box_triangles, &(Boxing){geometry, range, pieces},
+                 error);
+    double mean_area = drop_empty_triangles(pieces, range.count);
+    for (size_t i = 0, whole = pieces->count; i < whole; i++) {
+        double area = box_half_area(piece_box(&pieces->items[i]));
+        if (!(area > 4 * mean_area)) continue;
+        uint32_t count = (uint32_t)fmin(sqrt(area / mean_area), (double)(room - pieces->count) + 1);
+        if (count < 2) continue;
+        uint32_t index = pieces->items[i].primID;
+        Corners triangle = load_corners(geometry, index);
+        Box last = cut(pieces, &triangle, index, triangle.box, count);
+        set_piece(pieces, i, with_margin(&triangle, last), index);
+    }
+    return true;
 }
 
 bool sphere_pieces(const Geometry *geometry, Pieces *pieces, Error *error) {

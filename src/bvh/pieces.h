@@ -23,6 +23,8 @@ bool triangle_pieces(const Geometry *geometry, TriangleRange range, unsigned thr
 bool sphere_pieces(const Geometry *geometry, Pieces *pieces, Error *error);
 bool instance_pieces(const Geometry *geometry, const Hull *hull_of_prototype, Pieces *pieces, Error *error);
 
+void set_piece(Pieces *pieces, size_t index, Box box, uint32_t primitive);
+
 static inline Box piece_box(const struct RTCBuildPrimitive *piece) {
     return (Box){vec3(piece->lower_x, piece->lower_y, piece->lower_z),
                  vec3(piece->upper_x, piece->upper_y, piece->upper_z)};

@@ -125,13 +125,13 @@ typedef struct {
     WideTree *tree;
 } Job;
 
-static bool grow_triangles(const Job *job, TriangleRange range, Branch *root, Error *error) {
+static bool grow_triangles(Job *job, TriangleRange range, Branch *root, Error *error) {
     Pieces pieces;
     return triangle_pieces(job->geometry, range, job->threads, &pieces, error) &&
            forest_grow(&job->tree->forest, &job->builder, pieces, BRANCH_TRIANGLES, job->style.leaves, root, error);
 }
 
-static bool add_prototype(const Job *job, uint32_t prototype, Error *error) {
+static bool add_prototype(Job *job, uint32_t prototype, Error *error) {
     WideTree *tree = job->tree;
     size_t first = tree->forest.branches.count;
     Branch root;
@@ -147,7 +147,7 @@ static bool add_prototype(const Job *job, uint32_t prototype, Error *error) {
 }
 
 /* Each kind of primitive is sorted on its own, so that no leaf mixes them. */
-static bool add_world(const Job *job, Error *error) {
+static bool add_world(Job *job, Error *error) {
     Forest *forest = &job->tree->forest;
     size_t first = forest->branches.count;
     Branch root, spheres, instances;

@@ -153,12 +153,7 @@ TEST(batch_size_changes_nothing) {
 }
 
 /* Ties between coplanar duplicates are settled by the tree, so it must not vary. */
-TEST(thread_count_changes_no_byte_of_the_tree) {
-    Fixture fixture = {0};
-    uint32_t shape = add_shape(&fixture, 0);
-    for (int copy = 0; copy < 3; copy++)
-        fixture.random = 0, add_soup(&fixture, 20000, 0.02f, shape), add_soup(&fixture, 100, 1, shape);
-    for (int copy = 0; copy < 5000; copy++) add_triangle(&fixture, 0, vec3(1, 0, 0), vec3(0, 1, 1), shape);
+static void expect_one_tree(Fixture fixture) {
     Trees first = trees_build(&fixture, 1);
     for (unsigned threads = 2; threads < 8; threads += 5) {
         Trees again = trees_build(&fixture, threads);
@@ -168,6 +163,28 @@ TEST(thread_count_changes_no_byte_of_the_tree) {
         trees_free(&again);
     }
     trees_free(&first), fixture_free(&fixture);
+}
+
+TEST(thread_count_changes_no_byte_of_the_tree) {
+    for (int even = 0; even < 2; even++) { /* They are built in different ways. */
+        Fixture fixture = {0};
+        uint32_t shape = add_shape(&fixture, 0);
+        for (int copy = 0; copy < 3; copy++)
+            fixture.random = 0, add_soup(&fixture, 15000, 0.02f, shape), add_soup(&fixture, even ? 0 : 1000, 1, shape);
+        for (int copy = 0; copy < 5000; copy++)
+            add_triangle(&fixture, 0, vec3(0.02f, 0, 0), vec3(0, 0.02f, 0.02f), shape);
+        expect_one_tree(fixture);
+    }
+}
+
+TEST(large_even_scenes_agree_with_brute_force) {
+    enum { COUNT = 17000 };
+    Fixture fixture = {0};
+    add_soup(&fixture, COUNT, 0.03f, COUNT), add_soup(&fixture, 1, 1, NONE);
+    uint32_t prototype = end_prototype(&fixture, COUNT);
+    for (int i = 0; i < COUNT; i++) add_instance(&fixture, prototype, 0.03f, random_point(&fixture), 0);
+    add_shape(&fixture, 0);
+    make_random_rays(&fixture), judge_rays(&fixture, 300), expect_verdicts(&fixture, 300);
 }
 
 /* Rays start as near the surface as the kernel's offset puts them. Half leave it, and half go back through it. */
@@ -227,6 +244,7 @@ int main(void) {
         cmocka_unit_test(rays_that_are_not_numbers_miss),
         cmocka_unit_test(batch_size_changes_nothing),
         cmocka_unit_test(thread_count_changes_no_byte_of_the_tree),
+        cmocka_unit_test(large_even_scenes_agree_with_brute_force),
         cmocka_unit_test(thin_triangles_do_not_shadow_themselves),
         cmocka_unit_test(small_far_spheres_keep_their_outline),
         cmocka_unit_test(spheres_do_not_shadow_themselves),
