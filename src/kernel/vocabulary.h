@@ -58,6 +58,10 @@
 #define MATERIAL_TWO_ROUGHNESSES 0x200u
 #define MATERIAL_NONLINEAR 0x400u      /* Plastic: light that bounces under the boundary deepens the colour. */
 #define MATERIAL_RELIEF_SHADOWS 0x800u /* A normal or bump map shadows itself from low light, as in Mitsuba. */
+/* As in Mitsuba and pbrt, the surface bounds no body: its IOR is already the ratio of behind to in front. */
+#define MATERIAL_RELATIVE_IOR 0x1000u
+/* With that: a ray that crosses it goes on in its interior or its exterior medium, whatever it was in before. */
+#define MATERIAL_NAMES_MEDIA 0x2000u
 
 #define WRAP_REPEAT 0u
 #define WRAP_CLAMP 1u

@@ -40,7 +40,8 @@ typedef struct {
 typedef struct {
     char device[288]; /* Such as "cpu (avx512)" or "gpu:0 (NVIDIA H200)". */
     uint32_t samples_per_pixel;
-    uint64_t rays, non_finite_samples;
+    uint64_t rays, non_finite_samples, volume_scattering_events;
+    bool has_scattering_media;
     uint32_t first_non_finite[3]; /* x, y and sample index, to replay it. */
     double build_seconds, device_setup_seconds, trace_seconds;
     double estimated_relative_error; /* The root of relMSE, from LAYER_VARIANCE. NaN below 2 samples. */

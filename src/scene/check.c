@@ -81,7 +81,7 @@ static const char *material_fault(const Scene *scene, size_t index) {
         !positive(material->coat_ior) || !positive(material->iridescence_ior) ||
         !all_at_least(material->conductor_eta, 3, 0) || !all_at_least(material->conductor_k, 3, 0))
         return "an index of refraction is not positive and finite";
-    if (!all_at_least(material->absorption, 3, 0)) return "its absorption is negative or not finite";
+    if (!all_at_least(material->interior.absorption, 3, 0)) return "its absorption is negative or not finite";
     return isfinite(material->alpha_cutoff) && isfinite(material->anisotropy_rotation)
                ? NULL
                : "its alpha cutoff or rotation is not finite";

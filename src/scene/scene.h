@@ -58,17 +58,27 @@ typedef struct {
     SceneInput operands[3];
 } SceneTexture;
 
-/* Emission, opacity and the flags about them and about culling are read from the material that an instance names.
- * A blend is also only as opaque as the child that it picks. An opacity of 0 makes an invisible boundary. */
+/* Homogeneous. All zeros is clear air. */
+typedef struct {
+    float absorption[3], scattering[3]; /* Per scene unit. */
+    float anisotropy;                   /* Henyey and Greenstein's g: the mean cosine of scattering. */
+} SceneMedium;
+
+/* Emission, opacity, media and the flags about them and about culling are read from the material that an instance
+ * names. A blend is also only as opaque as the child that it picks. An opacity of 0 makes an invisible boundary. */
 typedef struct {
     char *name;            /* May be NULL. */
     uint32_t model, flags; /* MODEL_*, MATERIAL_*. */
     SceneInput inputs[INPUT_COUNT];
     float alpha_cutoff; /* If above 0, opacity becomes 1 where it is at least this, and 0 elsewhere. */
-    float ior;          /* Behind the surface over in front. 0 is glTF's infinite IOR: SPECULAR_COLOR is then F0. */
+    float ior;          /* 0 is glTF's infinite IOR: SPECULAR_COLOR is then F0. */
     float coat_ior, iridescence_ior, anisotropy_rotation;
     float conductor_eta[3], conductor_k[3];
-    float absorption[3];  /* Inside a solid, per scene unit. */
+    /* A material with MATERIAL_SOLID bounds a body, filled with `interior`; so does one with an interior and opacity 0.
+     * Bodies may nest and overlap: the higher priority fills the shared space, and then the smaller body. */
+    SceneMedium interior;
+    int32_t priority;
+    SceneMedium exterior; /* Only with MATERIAL_NAMES_MEDIA. */
     uint32_t children[2]; /* Of a blend or two sides: earlier materials. */
 } SceneMaterial;
 
@@ -145,6 +155,8 @@ typedef struct {
     ARRAY(SceneLight) lights;
     ARRAY(SceneCamera) cameras;
     SceneSky sky;
+    SceneMedium surrounding; /* Outside every body, without end, so it hides the sky and distant lights. */
+    SceneMedium at_camera;   /* For MATERIAL_NAMES_MEDIA. Which bodies hold the camera is found from their shapes. */
     SceneSettings settings;
     TextList warnings;
     TextList files; /* Every file that was read, so that no output replaces one. */

@@ -59,10 +59,11 @@ TEST(glass_is_thin_unless_it_has_thickness) {
     assert_false(import_material(EXTENSION("volume", "'thicknessFactor':0"))->flags & MATERIAL_SOLID);
     const SceneMaterial *m = import_material(EXTENSION("volume", "'thicknessFactor':9,'attenuationColor':[0.5,0,1]"));
     assert_int_equal(m->flags, MATERIAL_SOLID);
-    EXPECT_XYZ(double3_from(m->absorption), 0, 0, 0);
+    EXPECT_XYZ(double3_from(m->interior.absorption), 0, 0, 0);
     m = import_material(
         EXTENSION("volume", "'thicknessFactor':9,'attenuationColor':[0.5,0,1],'attenuationDistance':2"));
-    EXPECT_XYZ(((Double3){exp(-2.0 * m->absorption[0]), exp(-2.0 * m->absorption[1]), exp(-2.0 * m->absorption[2])}),
+    EXPECT_XYZ(((Double3){exp(-2.0 * m->interior.absorption[0]), exp(-2.0 * m->interior.absorption[1]),
+                          exp(-2.0 * m->interior.absorption[2])}),
                0.5, 0, 1);
 }
 

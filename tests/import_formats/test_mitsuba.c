@@ -152,8 +152,8 @@ TEST(a_medium_absorbs_only_under_a_volume_integrator) {
 #define INK                                                                                                            \
     ON_CUBE("<bsdf type='dielectric'/><medium type='homogeneous' name='interior'><float name='albedo' value='0'/>"     \
             "<rgb name='sigma_t' value='1,2,3'/><float name='scale' value='2'/></medium>")
-    EXPECT_RGB(material_of(load(SCENE(INK "<integrator type='volpath'/>")), 0)->absorption, 2, 4, 6, 0);
-    EXPECT_RGB(material_of(load(SCENE(INK "<integrator type='path'/>")), 0)->absorption, 0, 0, 0, 0);
+    EXPECT_RGB(material_of(load(SCENE(INK "<integrator type='volpath'/>")), 0)->interior.absorption, 2, 4, 6, 0);
+    EXPECT_RGB(material_of(load(SCENE(INK "<integrator type='path'/>")), 0)->interior.absorption, 0, 0, 0, 0);
     refused(SCENE(ON_CUBE("<medium type='homogeneous' name='interior'/>")), 2, "scatters");
 }
 

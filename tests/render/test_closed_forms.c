@@ -1,10 +1,13 @@
 /* Lights and materials, in scenes whose answer is known. Each must be met within 0.2%. */
 #include "render/picture.h"
 
-#define EXPECT_ANSWER(scene, settings, answer) EXPECT_NEAR(mean_and_free(scene, settings), answer, 0.002 * (answer) + 1e-7)
+#define EXPECT_ANSWER(scene, settings, answer)                                                                         \
+    EXPECT_NEAR(mean_and_free(scene, settings), answer, 0.002 * (answer) + 1e-7)
 
 /* Sees a tiny patch of the plane y = 0 around the point, from just above it. */
-static RenderSettings looking_down_at(double x, uint32_t samples) { return settings_for(parallel_camera_at(XYZ(x, 0.01, 0), XYZ(x, 0, 0), 1e-3), 8, samples); }
+static RenderSettings looking_down_at(double x, uint32_t samples) {
+    return settings_for(parallel_camera_at(XYZ(x, 0.01, 0), XYZ(x, 0, 0), 1e-3), 8, samples);
+}
 
 static Scene white_floor(void) {
     Scene scene = scene_default();
@@ -44,7 +47,9 @@ TEST(punctual_lights_have_gltf_units) {
     EXPECT_ANSWER(&scene, looking_down_at(0, 1), 0.6 * M_1_PI);
 
     double ramp = (cos(0.5) - cos(0.6)) / (cos(0.2) - cos(0.6));
-    const double falloffs[] = {[FALLOFF_COSINE_SQUARED] = ramp * ramp, [FALLOFF_LINEAR_ANGLE] = 0.25, [FALLOFF_SMOOTHSTEP] = ramp * ramp * (3 - 2 * ramp)};
+    const double falloffs[] = {[FALLOFF_COSINE_SQUARED] = ramp * ramp,
+                               [FALLOFF_LINEAR_ANGLE] = 0.25,
+                               [FALLOFF_SMOOTHSTEP] = ramp * ramp * (3 - 2 * ramp)};
     for (uint32_t falloff = 0; falloff < COUNT_OF(falloffs); falloff++) {
         scene = white_floor();
         add_light(&scene, LIGHT_SPOT, XYZ(0, 1, 0), XYZ(0, -1, 0), 1)->falloff = falloff;
@@ -76,7 +81,8 @@ TEST(a_textured_emitter_equals_a_plain_one) {
     lamp.inputs[INPUT_EMISSION].texture = add_texture(&scene, texture);
     uint32_t box = add_mesh(&scene, cube_mesh());
     add_instance(&scene, box, lamp, transform_scaling(XYZ(-2, 3, 5)))->inside_out = true;
-    add_instance(&scene, box, diffuse_material(0.5f), transform_compose(transform_translation(XYZ(0, -1, 0)), transform_scaling(1)));
+    add_instance(&scene, box, diffuse_material(0.5f),
+                 transform_compose(transform_translation(XYZ(0, -1, 0)), transform_scaling(1)));
     EXPECT_ANSWER(&scene, looking_down_at(0.2, 2048), 2.5);
 }
 
@@ -103,7 +109,8 @@ TEST(tiny_skies_light_evenly) {
 TEST(bad_texels_of_a_sky_count_as_black) {
     Scene scene = white_floor();
     add_level(&scene, lamp_material(1), 1, -1);
-    set_sky(&scene, 1), scene.sky.image = add_image(&scene, (Image){4, 2, 1, PIXELS_F32, (float[]){-1, NAN, INFINITY, 0, 0, 0, 0, 0}});
+    set_sky(&scene, 1),
+        scene.sky.image = add_image(&scene, (Image){4, 2, 1, PIXELS_F32, (float[]){-1, NAN, INFINITY, 0, 0, 0, 0, 0}});
     Picture picture = take_picture(&scene, looking_down_at(0, 1));
     assert_int_equal(picture.warning_count, 1);
     picture_free(&picture);
@@ -127,9 +134,11 @@ TEST(white_bodies_vanish_in_a_furnace) {
         SceneMaterial layered = gltf_material(1, 0.5f, roughness);
         layered.inputs[INPUT_COAT] = layered.inputs[INPUT_SHEEN_COLOR] = input_scalar(1);
         layered.inputs[INPUT_COAT_ROUGHNESS] = layered.inputs[INPUT_SHEEN_ROUGHNESS] = input_scalar(roughness);
-        const SceneMaterial materials[] = {gltf_material(1, 1, roughness), gltf_glass(roughness, 0), gltf_glass(roughness, MATERIAL_SOLID), layered};
+        const SceneMaterial materials[] = {gltf_material(1, 1, roughness), gltf_glass(roughness, 0),
+                                           gltf_glass(roughness, MATERIAL_SOLID), layered};
         Scene scene = scene_default();
-        for (int other = 0; other < 4; other++) add_material(&scene, materials[other]); /* One shader serves them all. */
+        for (int other = 0; other < 4; other++)
+            add_material(&scene, materials[other]); /* One shader serves them all. */
         add_material(&scene, gltf_glass(0, 0));
         set_sky(&scene, 1), add_sphere(&scene, materials[i / 3], 0, 1);
         EXPECT_NEAR(mean_and_free(&scene, settings_for(parallel_camera_at(XYZ(0, 0, 3), 0, 1.8), 16, 256)), 1, 0.01);
@@ -139,7 +148,7 @@ TEST(white_bodies_vanish_in_a_furnace) {
 static Scene lamp_under_slab(float ior, float absorption, double thickness) {
     Scene scene = scene_default();
     SceneMaterial glass = gltf_glass(0, MATERIAL_SOLID);
-    glass.ior = ior, glass.absorption[0] = 1e30f, glass.absorption[1] = absorption;
+    glass.ior = ior, glass.interior.absorption[0] = 1e30f, glass.interior.absorption[1] = absorption;
     add_box(&scene, glass, XYZ(0, -2, 0), XYZ(1, thickness / 2, 1)), add_level(&scene, lamp_material(1), -4, 1);
     return scene;
 }
@@ -163,7 +172,8 @@ TEST(light_passes_through_thin_glass_and_is_counted_once) {
     SceneMaterial pane = gltf_glass(0, 0);
     pane.inputs[INPUT_COLOR] = input_scalar(0.8f);
     Scene scene = white_floor();
-    add_level(&scene, pane, 0.3, 4), add_level(&scene, pane, 0.6, -4), add_light(&scene, LIGHT_POINT, XYZ(0, 1, 0), XYZ(0, -1, 0), 1);
+    add_level(&scene, pane, 0.3, 4), add_level(&scene, pane, 0.6, -4),
+        add_light(&scene, LIGHT_POINT, XYZ(0, 1, 0), XYZ(0, -1, 0), 1);
     RenderSettings settings = looking_down_at(0, 2048);
     settings.max_bounces = 1;
     EXPECT_ANSWER(&scene, settings, pow(0.8 * 0.96, 2) * M_1_PI);
@@ -181,22 +191,27 @@ TEST(cut_outs_cast_no_shadow_and_use_no_bounce) {
         SceneTexture texture = scene_texture_default(TEXTURE_IMAGE);
         texture.image = add_image(&scene, (Image){1, 1, 1, PIXELS_U8, (uint8_t[]){127}});
         SceneMaterial leaf = diffuse_material(0), veil = diffuse_material(0);
-        leaf.inputs[INPUT_OPACITY].texture = add_texture(&scene, texture), leaf.alpha_cutoff = 0.5f, veil.inputs[INPUT_OPACITY] = input_scalar(0.5f);
+        leaf.inputs[INPUT_OPACITY].texture = add_texture(&scene, texture), leaf.alpha_cutoff = 0.5f,
+        veil.inputs[INPUT_OPACITY] = input_scalar(0.5f);
         for (int i = 0; i < 100; i++) add_level(&scene, leaf, 0.005 + 0.009 * i, 1);
         if (veiled) add_level(&scene, veil, 0.95, 1);
         add_light(&scene, LIGHT_POINT, XYZ(0, 1, 0), XYZ(0, -1, 0), 1);
         RenderSettings settings = looking_down_at(0, veiled ? 1024 : 4);
         settings.max_bounces = 1;
-        EXPECT_NEAR(mean_and_free(&scene, settings) * M_PI, veiled ? 0.5 : 1, veiled ? 4 * 0.5 / 256 : 1e-4); /* Four standard errors of a coin. */
+        EXPECT_NEAR(mean_and_free(&scene, settings) * M_PI, veiled ? 0.5 : 1,
+                    veiled ? 4 * 0.5 / 256 : 1e-4); /* Four standard errors of a coin. */
     }
 }
 
 TEST(a_blend_is_the_mean_of_its_children) {
     Scene scene = scene_default();
-    SceneMaterial veil = diffuse_material(1), blend = scene_material_default(MODEL_BLEND), sides = scene_material_default(MODEL_SIDES);
+    SceneMaterial veil = diffuse_material(1), blend = scene_material_default(MODEL_BLEND),
+                  sides = scene_material_default(MODEL_SIDES);
     veil.inputs[INPUT_OPACITY] = input_scalar(0.5f);
-    sides.children[0] = add_material(&scene, diffuse_material(0)), sides.children[1] = add_material(&scene, diffuse_material(0.8f));
-    blend.children[0] = add_material(&scene, sides), blend.children[1] = add_material(&scene, veil), blend.inputs[INPUT_BLEND] = input_scalar(0.25f);
+    sides.children[0] = add_material(&scene, diffuse_material(0)),
+    sides.children[1] = add_material(&scene, diffuse_material(0.8f));
+    blend.children[0] = add_material(&scene, sides), blend.children[1] = add_material(&scene, veil),
+    blend.inputs[INPUT_BLEND] = input_scalar(0.25f);
     add_level(&scene, blend, 0, -1), add_light(&scene, LIGHT_DIRECTIONAL, 0, XYZ(0, -1, 0), (float)M_PI);
     EXPECT_ANSWER(&scene, looking_down_at(0, 16384), 0.75 * 0.8 + 0.25 * 0.5);
 }
@@ -204,11 +219,18 @@ TEST(a_blend_is_the_mean_of_its_children) {
 int main(int argument_count, char **arguments) {
     choose_test_device(argument_count, arguments);
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(a_glowing_room_sums_its_series), cmocka_unit_test(punctual_lights_have_gltf_units), cmocka_unit_test(every_strategy_finds_the_form_factor),
-        cmocka_unit_test(a_textured_emitter_equals_a_plain_one), cmocka_unit_test(tiny_skies_light_evenly), cmocka_unit_test(bad_texels_of_a_sky_count_as_black),
-        cmocka_unit_test(a_mirror_shows_the_sun_at_full_strength), cmocka_unit_test(white_bodies_vanish_in_a_furnace),
-        cmocka_unit_test(a_slab_transmits_by_fresnel_and_beer), cmocka_unit_test(radiance_inside_glass_is_eta_squared_times_that_outside),
-        cmocka_unit_test(light_passes_through_thin_glass_and_is_counted_once), cmocka_unit_test(cut_outs_cast_no_shadow_and_use_no_bounce),
+        cmocka_unit_test(a_glowing_room_sums_its_series),
+        cmocka_unit_test(punctual_lights_have_gltf_units),
+        cmocka_unit_test(every_strategy_finds_the_form_factor),
+        cmocka_unit_test(a_textured_emitter_equals_a_plain_one),
+        cmocka_unit_test(tiny_skies_light_evenly),
+        cmocka_unit_test(bad_texels_of_a_sky_count_as_black),
+        cmocka_unit_test(a_mirror_shows_the_sun_at_full_strength),
+        cmocka_unit_test(white_bodies_vanish_in_a_furnace),
+        cmocka_unit_test(a_slab_transmits_by_fresnel_and_beer),
+        cmocka_unit_test(radiance_inside_glass_is_eta_squared_times_that_outside),
+        cmocka_unit_test(light_passes_through_thin_glass_and_is_counted_once),
+        cmocka_unit_test(cut_outs_cast_no_shadow_and_use_no_bounce),
         cmocka_unit_test(a_blend_is_the_mean_of_its_children),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -81,7 +81,8 @@ TEST(mirrored_instances_are_mirror_images) {
     for (int i = 0; i < 12; i++) {
         Scene scene = scene_default();
         SceneMaterial materials[] = {lamp_material(1), gltf_glass(0, MATERIAL_SOLID), diffuse_material(1)};
-        materials[1].absorption[1] = 0.5f, materials[2].inputs[INPUT_NORMAL] = tilted_normals(&scene, 0.4f, 0.5f, 0.7f);
+        materials[1].interior.absorption[1] = 0.5f,
+        materials[2].inputs[INPUT_NORMAL] = tilted_normals(&scene, 0.4f, 0.5f, 0.7f);
         for (int other = 0; other < 3; other++)
             add_material(&scene, materials[other]); /* One shader serves them all. */
         set_sky(&scene, i % 3 == 1 ? 1 : 0), add_light(&scene, LIGHT_DIRECTIONAL, 0, XYZ(0, -1, -1), 1);

@@ -127,7 +127,7 @@ static void set_volume(Builder *b) {
     SceneInput color = get_factor(gltf, volume, "attenuationColor", true, 1, 1);
     double distance = gltf_number(gltf, volume, "attenuationDistance", INFINITY);
     for (int i = 0; distance > 0 && i < 3; i++) /* Exporters write 0 for no attenuation. */
-        b->material.absorption[i] = clamped(-logf(fmaxf(color.value[i], FLT_MIN)) / distance, 1e30f);
+        b->material.interior.absorption[i] = clamped(-logf(fmaxf(color.value[i], FLT_MIN)) / distance, 1e30f);
     if (gltf_number(gltf, dispersion, "dispersion", 0) > 0 && !gltf->failed)
         gltf_check(gltf, importer_note(gltf->importer, gltf_locate(gltf, dispersion, NULL),
                                        "dispersion is not rendered: all colours refract alike"));

@@ -79,7 +79,8 @@ static void read_constants(const Reader *reader, const json_t *object, SceneMate
         material->anisotropy_rotation = (float)radians_from(get_number(reader, object, "anisotropy_rotation", 0));
     store_floats(material->conductor_eta, get_triple(reader, object, "eta", double3_from(material->conductor_eta)));
     store_floats(material->conductor_k, get_triple(reader, object, "k", double3_from(material->conductor_k)));
-    store_floats(material->absorption, get_triple(reader, object, "absorption", double3_from(material->absorption)));
+    store_floats(material->interior.absorption,
+                 get_triple(reader, object, "absorption", double3_from(material->interior.absorption)));
     if (json_object_get(object, "roughness_v")) material->flags |= MATERIAL_TWO_ROUGHNESSES;
     for (size_t i = 0; i < COUNT_OF(FLAGS); i++) {
         const uint32_t *flags = FLAGS[i].flags;

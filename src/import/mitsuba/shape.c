@@ -108,7 +108,7 @@ static void read_interior(Mitsuba *mitsuba, Plugin *medium, SceneMaterial *mater
     else if (!(material->flags & MATERIAL_SOLID))
         PROBLEM(&mitsuba->reading, medium->where, "a medium is supported only behind a surface that refracts");
     else
-        store_rgb(material->absorption, absorption);
+        store_rgb(material->interior.absorption, absorption);
     mitsuba_child(medium, "phase");
     plugin_ignore(medium, "sample_emitters has_spectral_extinction g");
     plugin_report_unused(medium);

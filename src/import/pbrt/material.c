@@ -201,7 +201,7 @@ static void read_interior(Pbrt *pbrt, Plugin *medium, SceneMaterial *material) {
     else if (!(material->flags & MATERIAL_SOLID))
         PROBLEM(&pbrt->reading, medium->where, "a medium is supported only behind a surface that refracts");
     else
-        store_rgb(material->absorption, absorption);
+        store_rgb(material->interior.absorption, absorption);
     plugin_ignore(medium, "g Lescale");
     plugin_report_unused(medium);
 }

@@ -113,7 +113,7 @@ static bool pack_material(Packer *packer, size_t index, AlbedoTables *tables, Er
                            .bump_step = bump_step(packed, inputs[INPUT_HEIGHT]),
                            .conductor_eta = pack3(rgb_of(given->conductor_eta)),
                            .conductor_k = pack3(rgb_of(given->conductor_k)),
-                           .absorption = pack3(rgb_of(given->absorption)),
+                           .absorption = pack3(rgb_of(given->interior.absorption)),
                            .first_child = given->children[0],
                            .second_child = given->children[1]};
     for (uint32_t which = 0; which < INPUT_COUNT; which++)
@@ -128,7 +128,7 @@ static bool pack_material(Packer *packer, size_t index, AlbedoTables *tables, Er
     if (blends) packed->uses.features |= FEATURE_BLENDS;
     if (material->emits) packed->uses.features |= FEATURE_EMISSION;
     if (given->flags & MATERIAL_CULLED_BEHIND) packed->uses.features |= FEATURE_CULLING;
-    if (material->traits & TRAIT_SOLID && largest(rgb_of(given->absorption)) > 0)
+    if (material->traits & TRAIT_SOLID && largest(rgb_of(given->interior.absorption)) > 0)
         packed->uses.features |= FEATURE_ABSORPTION;
     if (flags != NONE && flags & SHAPE_MASKED) packed->uses.features |= FEATURE_MASKS;
     if (flags != NONE && flags & SHAPE_SEE_THROUGH) packed->uses.features |= FEATURE_SEE_THROUGH;
