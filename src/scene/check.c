@@ -63,6 +63,12 @@ static const char *texture_fault(const Scene *scene, size_t index) {
     return finite ? NULL : "a number is not finite";
 }
 
+static const char *medium_fault(const SceneMedium *medium) {
+    if (!all_at_least(medium->absorption, 3, 0)) return "the medium's absorption is negative or not finite";
+    if (!all_at_least(medium->scattering, 3, 0)) return "the medium's scattering is negative or not finite";
+    return fabsf(medium->anisotropy) < 1 ? NULL : "the medium's anisotropy g must be above -1 and below 1";
+}
+
 static const char *material_fault(const Scene *scene, size_t index) {
     const SceneMaterial *material = &scene->materials.items[index];
     if (material->model > MODEL_SIDES) return "its model is unknown";
@@ -81,7 +87,10 @@ static const char *material_fault(const Scene *scene, size_t index) {
         !positive(material->coat_ior) || !positive(material->iridescence_ior) ||
         !all_at_least(material->conductor_eta, 3, 0) || !all_at_least(material->conductor_k, 3, 0))
         return "an index of refraction is not positive and finite";
-    if (!all_at_least(material->interior.absorption, 3, 0)) return "its absorption is negative or not finite";
+    if (material->flags & MATERIAL_NAMES_MEDIA && !(material->flags & MATERIAL_RELATIVE_IOR))
+        return "it names its media, but its index of refraction is not relative";
+    const char *fault = medium_fault(&material->interior);
+    if (fault || (fault = medium_fault(&material->exterior))) return fault;
     return isfinite(material->alpha_cutoff) && isfinite(material->anisotropy_rotation)
                ? NULL
                : "its alpha cutoff or rotation is not finite";
@@ -163,6 +172,9 @@ bool scene_check(const Scene *scene, Error *error) {
             return name ? fail(error, TALBOT_ERR_INPUT, "%s \"%s\": %s", lists[k].noun, name, fault)
                         : fail(error, TALBOT_ERR_INPUT, "%s %zu: %s", lists[k].noun, i, fault);
         }
-    const char *fault = whole_scene_fault(scene);
+    const char *fault = medium_fault(&scene->surrounding);
+    if (fault) return fail(error, TALBOT_ERR_INPUT, "around the scene: %s", fault);
+    if ((fault = medium_fault(&scene->at_camera))) return fail(error, TALBOT_ERR_INPUT, "at the camera: %s", fault);
+    fault = whole_scene_fault(scene);
     return !fault || fail(error, TALBOT_ERR_INPUT, "%s", fault);
 }

@@ -98,6 +98,11 @@ TEST(the_scene_check_finds_bad_indices_and_numbers) {
     EXPECT_FAULT(scene->materials.items[0].inputs[INPUT_EMISSION].value[1], -1, "material \"default\"");
     EXPECT_FAULT(scene->materials.items[0].model, MODEL_BLEND, "child");
     EXPECT_FAULT(scene->textures.items[0].operands[0].texture, 0, "earlier texture");
+    EXPECT_FAULT(scene->materials.items[0].interior.scattering[2], -1, "scattering");
+    EXPECT_FAULT(scene->materials.items[0].exterior.absorption[0], INFINITY, "absorption");
+    EXPECT_FAULT(scene->materials.items[0].flags, MATERIAL_NAMES_MEDIA, "relative");
+    EXPECT_FAULT(scene->surrounding.anisotropy, 1, "around the scene: the medium's anisotropy");
+    EXPECT_FAULT(scene->at_camera.anisotropy, NAN, "at the camera");
     EXPECT_FAULT(scene->sky.image, 0, "sky");
     EXPECT_FAULT(scene->settings.crop[2], 0, "crop");
     EXPECT_OK(scene_check(scene, &error), error);
