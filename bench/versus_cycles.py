@@ -120,7 +120,6 @@ def cycles_renderer(scene: ET.Element, options: argparse.Namespace) -> Renderer:
     settings.image_settings.file_format, settings.image_settings.color_depth = "OPEN_EXR", "32"
     cycles.max_bounces = cycles.diffuse_bounces = BOUNCES - 1  # Its 0 is direct light.
     cycles.use_denoising = cycles.use_adaptive_sampling = False
-    cycles.use_light_tree = False  # With one lamp it only costs time.
     cycles.sample_clamp_direct = cycles.sample_clamp_indirect = cycles.light_sampling_threshold = 0
     cycles.pixel_filter_type = "BOX"
 
