@@ -92,6 +92,7 @@ typedef struct {
     float inner_angle, outer_angle; /* From a spot's axis. */
     uint32_t falloff;               /* FALLOFF_*. */
     float angular_radius;           /* Above 0, a directional light is a sun: a disc that rays can hit. */
+    bool of_sky;                    /* A physical sky's sun, which turns, dims and goes with that sky. */
 } SceneLight;
 
 /* Radiance is color times the image, if there is one: a latitude-longitude map with texel centres half a texel from
