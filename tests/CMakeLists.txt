@@ -25,6 +25,8 @@ function(talbot_tests)
 endfunction()
 
 file(GLOB groups CONFIGURE_DEPENDS */CMakeLists.txt)
+list(REMOVE_ITEM groups ${CMAKE_CURRENT_SOURCE_DIR}/build_checks/CMakeLists.txt)
+list(APPEND groups ${CMAKE_CURRENT_SOURCE_DIR}/build_checks/CMakeLists.txt) # Last, to see every shader.
 foreach(group ${groups})
   get_filename_component(folder ${group} DIRECTORY)
   add_subdirectory(${folder})

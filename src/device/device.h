@@ -18,7 +18,7 @@ typedef struct Device Device;
 struct Device {
     char name[288];
     uint64_t paths_per_pass; /* Enough that the cost of a pass's start and end does not show. */
-    uint64_t rays;
+    uint64_t rays, volume_events;
     double build_seconds; /* The part of load() that went into trees. */
     /* Once, before any pass. The scene must outlive the device. */
     bool (*load)(Device *device, const PackedScene *scene, Error *error);

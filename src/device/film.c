@@ -19,10 +19,10 @@ static void add3(double sum[3], Float3 more) { sum[0] += more.x, sum[1] += more.
 void film_add(Film *film, size_t pixel, uint32_t first_sample, uint32_t samples, const Tally *tally) {
     FilmPixel *sums = &film->pixels[pixel];
     add3(sums->radiance, tally->radiance), add3(sums->squares, tally->squares);
-    sums->samples += samples, sums->uncovered += tally->counts & 0xff;
-    if (tally->counts <= 0xff) return;
-    film->non_finite += tally->counts >> 8 & 0xff;
-    uint64_t mine = (uint64_t)(first_sample + (tally->counts >> 16)) << 32 | pixel, first = film->first_non_finite;
+    sums->samples += samples, sums->uncovered += tally->uncovered;
+    if (!tally->non_finite) return;
+    film->non_finite += tally->non_finite & 0xffff;
+    uint64_t mine = (uint64_t)(first_sample + (tally->non_finite >> 16)) << 32 | pixel, first = film->first_non_finite;
     while (mine < first && !atomic_compare_exchange_weak(&film->first_non_finite, &first, mine)) continue;
 }
 

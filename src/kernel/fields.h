@@ -11,6 +11,7 @@
 
 #define ZERO_float 0.0f
 #define ZERO_uint 0u
+#define ZERO_uvec2 uvec2(0u, 0u)
 #define ZERO_vec2 vec2(0.0f, 0.0f)
 #define ZERO_vec3 splat3(0.0f)
 #define ZERO_vec4 splat4(0.0f)

@@ -37,11 +37,13 @@ typedef unsigned int uint;
 typedef float vec2 __attribute__((ext_vector_type(2)));
 typedef float vec3 __attribute__((ext_vector_type(3)));
 typedef float vec4 __attribute__((ext_vector_type(4)));
+typedef uint uvec2 __attribute__((ext_vector_type(2)));
 typedef uint uvec4 __attribute__((ext_vector_type(4)));
 
 #define vec2(x, y) ((vec2){x, y})
 #define vec3(x, y, z) ((vec3){x, y, z})
 #define vec4(x, y, z, w) ((vec4){x, y, z, w})
+#define uvec2(x, y) ((uvec2){x, y})
 #define splat3(x) ((vec3)(float)(x))
 #define splat4(x) ((vec4)(float)(x))
 #define to_float(x) ((float)(x))

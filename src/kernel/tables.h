@@ -6,6 +6,7 @@
 #include "kernel/geometry/records.h"
 #include "kernel/light/records.h"
 #include "kernel/material/records.h"
+#include "kernel/medium/records.h"
 
 /* clang-format off */
 #define KERNEL_TABLES(TABLE) \
@@ -21,6 +22,7 @@
     TABLE(uint, texels) \
     TABLE(float, linear_of_srgb) \
     TABLE(vec4, albedos) \
+    TABLE(Body, bodies) \
     TABLE(Light, lights) \
     TABLE(LightNode, light_nodes) \
     TABLE(uint, light_of_primitive) \
@@ -36,7 +38,7 @@
 #define FEATURE_SEE_THROUGH 0x8u
 #define FEATURE_BLENDS 0x10u
 #define FEATURE_CULLING 0x20u
-#define FEATURE_ABSORPTION 0x40u
+#define FEATURE_BODIES 0x40u
 #define FEATURE_EMISSION 0x80u
 #define FEATURE_VARYING_LIGHTS 0x100u
 #define FEATURE_SKY_IMAGE 0x200u
@@ -46,9 +48,13 @@
 #define FEATURE_SPLIT_LOBES 0x2000u
 #define FEATURE_LABELS 0x4000u
 #define FEATURE_RARE_TEXTURES 0x8000u /* Any source but an 8-bit image. */
+#define FEATURE_MEDIA 0x10000u        /* Some body absorbs or scatters. */
+#define FEATURE_SCATTERING 0x20000u
+#define FEATURE_SURROUNDING 0x40000u /* Body 0 does. */
 
 STRUCT(Constants) {
     Camera camera;
+    uint camera_bodies_top, camera_bodies_rest;
     Sky sky;
     uint distant_light_count; /* They come first. */
     float distant_share;      /* How often one of them is picked. */

@@ -33,7 +33,11 @@ static void print_densities(const Description *description, Densities densities,
 
 static void landed(PathObserver *observer, const Path *path, const Ray *ray, const Hit *hit, const Landing *landing) {
     const Description *description = (Description *)observer;
-    print_step(description, path, path->sites + 1, hit->primitive == NONE ? "escapes" : "hits");
+    const char *miss = path->flags & PATH_WILL_SCATTER ? "stops in a medium"
+                       : path->flags & PATH_WILL_LEAVE ? "leaves a body's box"
+                                                       : "escapes";
+    print_step(description, path, path->sites + 1, hit->primitive == NONE ? miss : "hits");
+    if (hit->primitive == NONE && ray->reach < FAR_AWAY) fprintf(description->text, " after %.6g", ray->reach);
     if (hit->primitive != NONE) {
         Surface surface = surface_at(packed_context(description->scene), *ray, *hit);
         fprintf(description->text, " object %u", surface.shape.object + 1);
@@ -66,9 +70,9 @@ static void shaded(PathObserver *observer, const LightSample *light, const Conne
     fputc('\n', description->text);
 }
 
-static void lit(PathObserver *observer, const Connection *connection) {
+static void lit(PathObserver *observer, vec3 radiance) {
     const Description *description = (Description *)observer;
-    print_vector(description, " shadow ray: clear, adds", connection->radiance);
+    print_vector(description, " shadow ray: clear, adds", radiance);
     fputc('\n', description->text);
 }
 

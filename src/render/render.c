@@ -138,6 +138,8 @@ static void sum_up(Render *render) {
     for (size_t i = 0; i < pixels; i++) samples += film->pixels[i].samples;
     statistics->samples_per_pixel = (uint32_t)llround((double)samples / (double)pixels);
     statistics->rays = render->device->rays, statistics->non_finite_samples = film->non_finite;
+    statistics->volume_scattering_events = render->device->volume_events;
+    statistics->has_scattering_media = render->scene.uses.features & FEATURE_SCATTERING;
     statistics->first_non_finite[0] = film->left + (uint32_t)first % film->width;
     statistics->first_non_finite[1] = film->top + (uint32_t)first / film->width;
     statistics->first_non_finite[2] = (uint32_t)(first >> 32);

@@ -66,7 +66,7 @@ SwatchView swatch_view(const PackedScene *swatch, vec3 from, uint traits, uint w
     SwatchView view = {packed_context(swatch)};
     view.scene.only.traits |= traits;
     Hit hit = {1, 0.3f, 0.3f, 0, NONE};
-    view.bsdf = bsdf_at(view.scene, 0, hit, surface_at(view.scene, (Ray){0}, hit), from);
+    view.bsdf = bsdf_at(view.scene, 0, hit, surface_at(view.scene, (Ray){0}, hit), from, 1);
     view.bsdf.traits |= traits;
     view.lobes = lobes_toward(view.scene, view.bsdf, from, wanted);
     return view;

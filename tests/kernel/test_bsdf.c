@@ -50,6 +50,28 @@ TEST(samples_follow_the_reported_density) {
     }
 }
 
+TEST(phase_functions_follow_their_density) {
+    const float anisotropies[] = {-0.7f, 0, 1e-5f, 0.45f, 0.9f};
+    for (size_t i = 0; i < 2 * COUNT_OF(anisotropies); i++) {
+        SwatchView view = {.scene.only.traits = TRAIT_PHASE,
+                           .bsdf = {.traits = TRAIT_PHASE,
+                                    .normal = direction_at(0.6f),
+                                    .tangent = vec3(0, 1, 0),
+                                    .anisotropy = anisotropies[i / 2],
+                                    .guided_share = i % 2 ? 0.5f : 0,
+                                    .diffusion_length = 1.3f}};
+        view.lobes = lobes_toward(view.scene, view.bsdf, view.bsdf.normal, LOBES_ALL);
+        expect_sampler_follows_density(
+            (DirectionSampler){"phase function", &view, draw_direction, density_of, view.bsdf.normal, 2});
+        float mean_cosine = 0;
+        for (uint32_t k = 0; k < 16384; k++) {
+            BsdfSample drawn = draw(&view, sobol_point(0, k, 0));
+            mean_cosine -= drawn.diffuse.x * dot(drawn.direction, view.bsdf.normal) / 16384;
+        }
+        EXPECT_NEAR(mean_cosine, anisotropies[i / 2], 2e-3);
+    }
+}
+
 static float density_of_a_rougher_lobe(const void *context, vec3 direction) {
     SwatchView view = *(const SwatchView *)context;
     view.bsdf.alpha *= 1.05f;
@@ -167,8 +189,7 @@ TEST(extreme_numbers_give_finite_weights) {
 
 TEST(fresnel_has_its_known_values) {
     EXPECT_NEAR(fresnel_dielectric(1, 1.5f), 0.04, 1e-6);
-    EXPECT_NEAR(fresnel_dielectric(1 / sqrt(3.25f), 1.5f), 0.5 * pow(1.25 / 3.25, 2),
-                       1e-6); /* Brewster's angle. */
+    EXPECT_NEAR(fresnel_dielectric(1 / sqrt(3.25f), 1.5f), 0.5 * pow(1.25 / 3.25, 2), 1e-6); /* Brewster's angle. */
     assert_true(fresnel_dielectric(0.745f, 1 / 1.5f) == 1 && fresnel_dielectric(0.746f, 1 / 1.5f) < 1);
     EXPECT_NEAR(fresnel_conductor(1, 0.2f, 3), (0.64 + 9) / (1.44 + 9), 1e-6);
     EXPECT_NEAR(fresnel_conductor(0.4f, 1.5f, 0), fresnel_dielectric(0.4f, 1.5f), 1e-6);
@@ -205,6 +226,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(samples_follow_the_reported_density),
         cmocka_unit_test(the_harness_notices_a_slightly_wrong_density),
+        cmocka_unit_test(phase_functions_follow_their_density),
         cmocka_unit_test(weight_is_value_over_density),
         cmocka_unit_test(lobes_are_reciprocal),
         cmocka_unit_test(white_materials_lose_no_energy),

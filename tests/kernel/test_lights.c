@@ -105,7 +105,7 @@ static Landing follow(const Rig *rig, vec3 direction, float density) {
     Ray ray = {pack3(path.last_position), FAR_AWAY, pack3(direction)};
     Hit hit;
     trace_closest_baseline(&(Tracer){rig->tree}, &ray, &hit, 1);
-    return hit.primitive == NONE ? path_escape(scene, path, direction)
+    return hit.primitive == NONE ? path_escape(scene, path, ray)
                                  : path_arrive(scene, path, ray, hit, surface_at(scene, ray, hit)).landing;
 }
 

@@ -17,13 +17,14 @@ FUNCTION void add_gain(Context scene, Batch *batch, uint32_t slot, Gain gain) {
 }
 
 FUNCTION void add_landing(Context scene, Batch *batch, uint32_t at, Landing landing) {
-    uint32_t slot = batch->slots[at];
+    uint32_t slot = batch->front->slots[at];
     add_gain(scene, batch, slot, landing.gain);
     batch->estimates[slot].flags |= landing.estimate_flags;
     if (has_feature(scene, FEATURE_PARTS)) batch->parts[slot] = parts_with_guide(batch->parts[slot], landing.guide);
     if (batch->observer) {
         Landing copy = landing; /* Keeps the original in registers. */
-        batch->observer->landed(batch->observer, &batch->paths[at], &batch->rays[at], &batch->hits[at], &copy);
+        batch->observer->landed(batch->observer, &batch->front->paths[at], &batch->front->rays[at], &batch->hits[at],
+                                &copy);
     }
 }
 
@@ -34,15 +35,19 @@ FUNCTION void add_landing(Context scene, Batch *batch, uint32_t at, Landing land
     for (uint32_t lane = 0; lane < (block)->count; lane++)                                                             \
     list[list##_count] = (uint8_t)lane, list##_count += (condition)
 
-/* Paths go back into the batch's arrays in place: no more come out of the blocks than have gone in. */
-static void queue_paths(Batch *batch, const Block *block) {
+static void queue_paths(Batch *batch, Block *block) {
     const Context scene = batch->scene;
+    bool flies = false;
+    for (uint32_t lane = 0; lane < block->count && has_feature(scene, FEATURE_BODIES); lane++)
+        flies |= path_needs_flight(scene, read_path(scene, &block->path, lane));
+    if (flies) FOR_THIS_ISA(fly_paths)(&batch->scene, block);
+    Front *next = batch->next;
     LIST_LANES(alive, block, has_flag(block->path.flags[lane], PATH_ALIVE));
-    for (uint32_t i = 0, at = batch->path_count; i < alive_count; i++, at++) {
-        batch->paths[at] = read_path(scene, &block->path, alive[i]);
-        batch->rays[at] = ray_of(read_segment(scene, &block->ray, alive[i])), batch->slots[at] = block->slot[alive[i]];
+    for (uint32_t i = 0, at = next->count; i < alive_count; i++, at++) {
+        next->paths[at] = read_path(scene, &block->path, alive[i]);
+        next->rays[at] = ray_of(read_segment(scene, &block->ray, alive[i])), next->slots[at] = block->slot[alive[i]];
     }
-    batch->path_count += alive_count;
+    next->count += alive_count, block->count = 0;
 }
 
 static void queue_shadows(Batch *batch, const Block *block) {
@@ -57,8 +62,7 @@ static void queue_shadows(Batch *batch, const Block *block) {
 }
 
 static void start_samples(Batch *batch) {
-    Block *block = &batch->starts;
-    batch->path_count = 0;
+    Block *block = &batch->unshaded;
     for (uint32_t slot = 0; slot < batch->sample_count; slot++) {
         for (uint branch = batch->first_branch; branch <= last_branch(batch->first_branch); branch++) {
             uint32_t lane = block->count++;
@@ -69,7 +73,6 @@ static void start_samples(Batch *batch) {
         if (block->count < LANES && slot + 1 < batch->sample_count) continue;
         FOR_THIS_ISA(start_paths)(&batch->scene, block);
         queue_paths(batch, block);
-        block->count = 0;
     }
 }
 
@@ -94,6 +97,10 @@ static void walk_light_tree(Context scene, const Block *block, LightChoice *choi
 /* On entry light_kind says which lanes want a light. */
 static void sample_lights(const Context *given, Block *block) {
     const Context scene = *given;
+    uint wanted = 0;
+    for (uint32_t lane = 0; lane < block->count; lane++)
+        wanted |= block->light_kind[lane], block->light_sample.density[lane] = 0;
+    if (!wanted || !scene.only.light_kinds) return;
     LightChoice choices[LANES];
     FOR_THIS_ISA(draw_light_numbers)(given, block);
     for (uint32_t lane = 0; lane < block->count; lane++)
@@ -106,7 +113,7 @@ static void sample_lights(const Context *given, Block *block) {
         uint index = block->light[lane] = choices[lane].at - LIGHT_LEAF;
         kinds |= block->light_kind[lane] =
             choices[lane].probability > 0 ? load_lights(scene, index).flags & KINDS_ALL : 0;
-        block->light_probability[lane] = choices[lane].probability, block->light_sample.density[lane] = 0;
+        block->light_probability[lane] = choices[lane].probability;
     }
     if (kinds & KIND_SKY) {
         LIST_LANES(skyward, block, block->light_kind[lane] == KIND_SKY);
@@ -128,7 +135,7 @@ static void sample_lights(const Context *given, Block *block) {
 static void shade_block(Batch *batch, MaterialClass group) {
     Block *block = &batch->blocks[group];
     const Context scene = batch->scene;
-    if (scene.only.light_kinds) sample_lights(&batch->scene, block);
+    sample_lights(&batch->scene, block);
     FOR_THIS_ISA(shade_sites)(&batch->scene, block, group);
     for (uint32_t lane = 0; batch->observer && lane < block->count; lane++) {
         LightSample light = read_light_sample(scene, &block->light_sample, lane);
@@ -138,27 +145,40 @@ static void shade_block(Batch *batch, MaterialClass group) {
     }
     queue_shadows(batch, block);
     queue_paths(batch, block);
-    block->count = 0;
+}
+
+FUNCTION void go_on(Context scene, Batch *batch, uint32_t at, MaterialClass group, Arrival arrival) {
+    if (has_feature(scene, FEATURE_EMISSION | FEATURE_PARTS | FEATURE_LABELS) || batch->observer)
+        add_landing(scene, batch, at, arrival.landing);
+    if (arrival.outcome == ARRIVAL_ENDS) return;
+    Block *block = arrival.outcome == ARRIVAL_PASSES ? &batch->unshaded : &batch->blocks[group];
+    uint32_t lane = block->count++;
+    write_path(scene, &block->path, lane, arrival.path);
+    block->slot[lane] = batch->front->slots[at];
+    if (arrival.outcome == ARRIVAL_PASSES) {
+        write_segment(scene, &block->ray, lane, segment_of(arrival.onward));
+        if (block->count == LANES) queue_paths(batch, block);
+        return;
+    }
+    write_site(scene, &block->site, lane, arrival.site);
+    write_bsdf(scene, &block->bsdf, lane, arrival.bsdf);
+    block->light_kind[lane] = wants_a_light(scene, arrival.path, arrival.bsdf);
+    if (block->count == LANES) shade_block(batch, group);
 }
 
 FUNCTION void arrive(Batch *batch, uint32_t at, const Surface *surface, MaterialClass group, uint traits) {
     Context scene = batch->scene;
     scene.only.traits = traits;
-    Arrival arrival = path_arrive(scene, batch->paths[at], batch->rays[at], batch->hits[at], *surface);
-    if (has_feature(scene, FEATURE_EMISSION | FEATURE_PARTS | FEATURE_LABELS) || batch->observer)
-        add_landing(scene, batch, at, arrival.landing);
-    if (arrival.outcome == ARRIVAL_PASSES) {
-        uint32_t next = batch->path_count++;
-        batch->paths[next] = arrival.path, batch->rays[next] = arrival.onward, batch->slots[next] = batch->slots[at];
-    } else if (arrival.outcome == ARRIVAL_SCATTERS) {
-        Block *block = &batch->blocks[group];
-        uint32_t lane = block->count++;
-        write_path(scene, &block->path, lane, arrival.path);
-        write_site(scene, &block->site, lane, arrival.site);
-        write_bsdf(scene, &block->bsdf, lane, arrival.bsdf);
-        block->slot[lane] = batch->slots[at], block->light_kind[lane] = has_spread_lobe(scene, arrival.bsdf);
-        if (block->count == LANES) shade_block(batch, group);
-    }
+    go_on(scene, batch, at, group,
+          path_arrive(scene, batch->front->paths[at], batch->front->rays[at], batch->hits[at], *surface));
+}
+
+static __attribute__((noinline)) void stop_in_body(Batch *batch, uint32_t at) {
+    Context scene = batch->scene;
+    scene.only.traits = TRAIT_PHASE;
+    Arrival arrival = path_stop(scene, batch->front->paths[at], batch->front->rays[at]);
+    batch->volume_events += arrival.outcome == ARRIVAL_SCATTERS;
+    go_on(scene, batch, at, CLASS_medium, arrival);
 }
 
 #define DEFINE_ARRIVE(name, traits)                                                                                    \
@@ -202,7 +222,7 @@ static void land_hits(Batch *batch, const uint16_t *struck, uint32_t count) {
             __builtin_prefetch(&vertices[triangle.c]);
     }
     for (uint32_t i = 0; i < count; i++)
-        surfaces[i] = surface_at(scene, batch->rays[struck[i]], batch->hits[struck[i]]);
+        surfaces[i] = surface_at(scene, batch->front->rays[struck[i]], batch->hits[struck[i]]);
     for (uint32_t i = 0; i < count && has_flag(scene.only.textured_inputs, 1u << INPUT_COLOR); i++)
         prefetch_color(scene, &surfaces[i]);
     for (uint32_t i = 0; i < count; i++) arrive_in_class(batch, struck[i], &surfaces[i]);
@@ -212,19 +232,23 @@ static void land_paths(Batch *batch) {
     const Context scene = batch->scene;
     uint16_t struck[BATCH_PATHS], escaped[BATCH_PATHS];
     uint32_t struck_count = 0, escaped_count = 0;
-    for (uint32_t at = 0; at < batch->path_count; at++) {
+    for (uint32_t at = 0; at < batch->front->count; at++) {
         struck[struck_count] = escaped[escaped_count] = (uint16_t)at;
         struck_count += batch->hits[at].primitive != NONE, escaped_count += batch->hits[at].primitive == NONE;
     }
+    batch->shadow_count = 0;
     for (uint32_t i = 0; i < escaped_count; i++) {
         uint32_t at = escaped[i];
-        add_landing(scene, batch, at, path_escape(scene, batch->paths[at], unpack3(batch->rays[at].direction)));
+        if (path_stops(scene, batch->front->paths[at]))
+            stop_in_body(batch, at);
+        else
+            add_landing(scene, batch, at, path_escape(scene, batch->front->paths[at], batch->front->rays[at]));
     }
-    batch->path_count = batch->shadow_count = 0;
     for (uint32_t i = 0; i < struck_count; i += HITS_TOGETHER)
         land_hits(batch, struck + i, min(struck_count - i, (uint32_t)HITS_TOGETHER));
     for (MaterialClass group = 0; group < CLASS_COUNT; group++)
         if (batch->blocks[group].count) shade_block(batch, group);
+    queue_paths(batch, &batch->unshaded);
 }
 
 /* Any blocker ends a shadow ray, unless it is see-through. Such rays are then followed from surface to surface. */
@@ -239,11 +263,15 @@ static void trace_shadows(Batch *batch, const Tracer *tracer) {
         for (uint32_t at = 0; at < count; at++)
             clear[clear_count] = (uint16_t)at, clear_count += batch->hits[at].primitive == NONE;
         for (uint32_t i = 0; i < clear_count; i++) {
-            add_gain(scene, batch, batch->shadow_slots[clear[i]], gain_of(batch->connections[clear[i]]));
-            if (batch->observer) batch->observer->lit(batch->observer, &batch->connections[clear[i]]);
+            Gain gain =
+                gain_of(scene, (Shadow){batch->connections[clear[i]], segment_of(batch->shadow_rays[clear[i]])});
+            add_gain(scene, batch, batch->shadow_slots[clear[i]], gain);
+            if (batch->observer) batch->observer->lit(batch->observer, gain.radiance);
         }
-        for (uint32_t at = 0; has_feature(scene, FEATURE_SEE_THROUGH) && at < count; at++) {
-            if (batch->hits[at].primitive == NONE || !blocker_is_see_through(scene, batch->hits[at])) continue;
+        for (uint32_t at = 0; has_feature(scene, FEATURE_SEE_THROUGH | FEATURE_BODIES) && at < count; at++) {
+            if (batch->hits[at].primitive == NONE ||
+                !blocker_is_see_through(scene, batch->connections[at], batch->hits[at]))
+                continue;
             Shadow shadow = {batch->connections[at], segment_of(batch->shadow_rays[at])};
             if (in_order) shadow = shadow_cross(scene, shadow, batch->hits[at]);
             uint32_t next = batch->shadow_count;
@@ -258,10 +286,14 @@ void FOR_THIS_ISA(run_batch)(Batch *batch) {
     const Tracer tracer = {batch->tree, filter_hit, &batch->scene};
     memset(batch->estimates, 0, batch->sample_count * sizeof *batch->estimates);
     if (has_feature(batch->scene, FEATURE_PARTS)) memset(batch->parts, 0, batch->sample_count * sizeof *batch->parts);
-    for (start_samples(batch); batch->path_count;) {
-        FOR_THIS_ISA(trace_closest)(&tracer, batch->rays, batch->hits, batch->path_count);
-        batch->ray_count += batch->path_count;
+    batch->front = &batch->fronts[0], batch->next = &batch->fronts[1];
+    for (start_samples(batch); batch->next->count;) {
+        Front *spent = batch->front;
+        batch->front = batch->next, batch->next = spent, spent->count = 0;
+        FOR_THIS_ISA(trace_closest)(&tracer, batch->front->rays, batch->hits, batch->front->count);
+        batch->ray_count += batch->front->count;
         land_paths(batch);
         trace_shadows(batch, &tracer);
     }
+    batch->front->count = 0;
 }

@@ -10,12 +10,20 @@ typedef struct {
     uint32_t x, y, index;
 } SampleName;
 
+/* The paths whose rays are traced together. */
+typedef struct {
+    uint32_t count;
+    Path paths[BATCH_PATHS];
+    Ray rays[BATCH_PATHS];
+    uint32_t slots[BATCH_PATHS]; /* Of their samples. */
+} Front;
+
 /* Sees every step of a batch. */
 typedef struct PathObserver PathObserver;
 struct PathObserver {
     void (*landed)(PathObserver *observer, const Path *path, const Ray *ray, const Hit *hit, const Landing *landing);
     void (*shaded)(PathObserver *observer, const LightSample *light, const Connection *connection, const Flight *next);
-    void (*lit)(PathObserver *observer, const Connection *connection);
+    void (*lit)(PathObserver *observer, vec3 radiance);
 };
 
 typedef struct {
@@ -26,18 +34,18 @@ typedef struct {
     uint32_t first_branch, sample_count; /* With all their branches, at most BATCH_PATHS. */
     SampleName samples[BATCH_PATHS];
 
-    /* It gets these. rays only ever grows. */
+    /* It gets these. The counts only ever grow. */
     Estimate estimates[BATCH_PATHS];
     Parts parts[BATCH_PATHS];
-    uint64_t ray_count;
+    uint64_t ray_count, volume_events;
 
-    uint32_t path_count, shadow_count;
-    Path paths[BATCH_PATHS];
+    Front fronts[2], *front, *next;
+    uint32_t shadow_count, shadow_slots[BATCH_PATHS];
     Connection connections[BATCH_PATHS];
-    Ray rays[BATCH_PATHS], shadow_rays[BATCH_PATHS];
-    uint32_t slots[BATCH_PATHS], shadow_slots[BATCH_PATHS];
+    Ray shadow_rays[BATCH_PATHS];
     Hit hits[BATCH_PATHS];
-    Block starts, blocks[CLASS_COUNT];
+    Block unshaded; /* Paths that start, or pass a surface by. */
+    Block blocks[CLASS_COUNT];
 } Batch;
 
 /* The batch must have been all zeros before its first use. */

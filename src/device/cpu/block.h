@@ -13,16 +13,18 @@ enum { LANES = 64, WIDEST_VECTOR = 16 };
     CLASS(conductor, TRAIT_MICROFACET | TRAIT_CONDUCTOR | TRAIT_BECKMANN | TRAIT_SEPARABLE | TRAIT_ANISOTROPIC) \
     CLASS(glass, TRAIT_MICROFACET | TRAIT_SOLID | TRAIT_THIN | TRAIT_SHEET | TRAIT_SEPARABLE) \
     CLASS(opaque, TRAIT_DIFFUSE | TRAIT_MICROFACET | TRAIT_COMPENSATED | TRAIT_PLASTIC | TRAIT_SEPARABLE | TRAIT_SCHLICK) \
-    CLASS(layered, TRAITS_ALL & ~TRAIT_IMPORTANCE)
+    CLASS(layered, TRAITS_ALL & ~(TRAIT_IMPORTANCE | TRAIT_PHASE))
 /* clang-format on */
 
 #define NAME_CLASS(name, traits) CLASS_##name,
-typedef enum { MATERIAL_CLASSES(NAME_CLASS) CLASS_COUNT } MaterialClass;
+typedef enum { MATERIAL_CLASSES(NAME_CLASS) CLASS_medium, CLASS_COUNT } MaterialClass;
 
 typedef float Lanes_float[LANES] __attribute__((aligned(64)));
 typedef uint Lanes_uint[LANES] __attribute__((aligned(64)));
 typedef Lanes_float Lanes_vec2[2], Lanes_vec3[3];
+typedef Lanes_uint Lanes_uvec2[2];
 
+#define READ_uvec2(lanes) uvec2((lanes)[0][lane], (lanes)[1][lane])
 #define READ_float(lanes) (lanes)[lane]
 #define READ_uint(lanes) (lanes)[lane]
 #define READ_vec2(lanes) vec2((lanes)[0][lane], (lanes)[1][lane])
@@ -30,6 +32,7 @@ typedef Lanes_float Lanes_vec2[2], Lanes_vec3[3];
 #define WRITE_float(lanes, value) (lanes)[lane] = (value)
 #define WRITE_uint(lanes, value) (lanes)[lane] = (value)
 #define WRITE_vec2(lanes, value) (lanes)[0][lane] = (value).x, (lanes)[1][lane] = (value).y
+#define WRITE_uvec2 WRITE_vec2
 #define WRITE_vec3(lanes, value) WRITE_vec2(lanes, value), (lanes)[2][lane] = (value).z
 
 #define LANES_OF_FIELD(Type, name, needed) Lanes_##Type name;

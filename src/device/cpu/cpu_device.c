@@ -85,8 +85,10 @@ static bool run_pass(Device *device, const Pass *pass, Film *film, Error *error)
     tiling.tiles_across = (film->width + tiling.tile_width - 1) / tiling.tile_width;
     size_t tiles = (size_t)tiling.tiles_across * ((film->height + tiling.tile_height - 1) / tiling.tile_height);
     bool ok = parallel_for(cpu->threads, tiles, render_tile, &tiling, error);
-    device->rays = 0;
-    for (unsigned i = 0; i < cpu->threads; i++) device->rays += cpu->batches[i] ? cpu->batches[i]->ray_count : 0;
+    device->rays = device->volume_events = 0;
+    for (unsigned i = 0; i < cpu->threads; i++)
+        if (cpu->batches[i])
+            device->rays += cpu->batches[i]->ray_count, device->volume_events += cpu->batches[i]->volume_events;
     return ok;
 }
 

@@ -11,7 +11,8 @@
                                                                                             lane < lane_count; lane++)
 
 FUNCTION void start_with(const Context *given, Block *block, uint features) {
-    Context scene = {.only = {.features = features | FEATURE_PARTS | FEATURE_ABSORPTION, .light_kinds = KINDS_ALL}};
+    Context scene = {
+        .only = {.features = features | FEATURE_PARTS | FEATURE_BODIES | FEATURE_SCATTERING, .light_kinds = KINDS_ALL}};
     FOR_EACH_LANE(scene, given, block) {
         Flight flight = path_start(scene, block->x[lane], block->y[lane], block->index[lane], block->branch[lane]);
         write_path(scene, &block->path, lane, flight.path);
@@ -19,14 +20,27 @@ FUNCTION void start_with(const Context *given, Block *block, uint features) {
     }
 }
 
-STAGE start_plain(const Context *scene, Block *block) { start_with(scene, block, 0); }
-STAGE start_distorted(const Context *scene, Block *block) { start_with(scene, block, FEATURE_DISTORTION); }
+STAGE start_plain(const Context *scene, Block *restrict block) { start_with(scene, block, 0); }
+STAGE start_distorted(const Context *scene, Block *restrict block) { start_with(scene, block, FEATURE_DISTORTION); }
 
-void FOR_THIS_ISA(start_paths)(const Context *scene, Block *block) {
+void FOR_THIS_ISA(start_paths)(const Context *scene, Block *restrict block) {
     (has_feature(*scene, FEATURE_DISTORTION) ? start_distorted : start_plain)(scene, block);
 }
 
-void FOR_THIS_ISA(draw_light_numbers)(const Context *given, Block *block) {
+void FOR_THIS_ISA(fly_paths)(const Context *given, Block *restrict block) {
+    Context scene = {
+        .only = {.features = FEATURE_BODIES | FEATURE_SCATTERING | (given->only.features & FEATURE_SURROUNDING)}};
+    FOR_EACH_LANE(scene, given, block) {
+        Flight flight = {read_path(scene, &block->path, lane), read_segment(scene, &block->ray, lane)};
+        Flight cut = path_fly(scene, flight);
+        bool flies = path_needs_flight(scene, flight.path);
+        block->path.flags[lane] = flies ? cut.path.flags : flight.path.flags;
+        block->path.flights[lane] = flies ? cut.path.flights : flight.path.flights;
+        block->ray.reach[lane] = flies ? cut.ray.reach : flight.ray.reach;
+    }
+}
+
+void FOR_THIS_ISA(draw_light_numbers)(const Context *given, Block *restrict block) {
     Context scene = {0};
     FOR_EACH_LANE(scene, given, block) {
         vec4 u = path_numbers(read_path(scene, &block->path, lane), NUMBERS_FOR_LIGHT);
@@ -44,13 +58,13 @@ FUNCTION void sample_kind(const Context *given, Block *block, uint kind) {
     }
 }
 
-STAGE sample_polygons(const Context *scene, Block *block) { sample_kind(scene, block, KIND_POLYGON); }
-STAGE sample_spheres(const Context *scene, Block *block) { sample_kind(scene, block, KIND_SPHERE); }
-STAGE sample_punctual(const Context *scene, Block *block) { sample_kind(scene, block, KIND_PUNCTUAL); }
-STAGE sample_directional(const Context *scene, Block *block) { sample_kind(scene, block, KIND_DIRECTIONAL); }
-STAGE sample_sky(const Context *scene, Block *block) { sample_kind(scene, block, KIND_SKY); }
+STAGE sample_polygons(const Context *scene, Block *restrict block) { sample_kind(scene, block, KIND_POLYGON); }
+STAGE sample_spheres(const Context *scene, Block *restrict block) { sample_kind(scene, block, KIND_SPHERE); }
+STAGE sample_punctual(const Context *scene, Block *restrict block) { sample_kind(scene, block, KIND_PUNCTUAL); }
+STAGE sample_directional(const Context *scene, Block *restrict block) { sample_kind(scene, block, KIND_DIRECTIONAL); }
+STAGE sample_sky(const Context *scene, Block *restrict block) { sample_kind(scene, block, KIND_SKY); }
 
-void FOR_THIS_ISA(sample_lights)(const Context *scene, Block *block, uint kinds) {
+void FOR_THIS_ISA(sample_lights)(const Context *scene, Block *restrict block, uint kinds) {
     if (kinds & KIND_POLYGON) sample_polygons(scene, block);
     if (kinds & KIND_SPHERE) sample_spheres(scene, block);
     if (kinds & KIND_PUNCTUAL) sample_punctual(scene, block);
@@ -60,7 +74,8 @@ void FOR_THIS_ISA(sample_lights)(const Context *scene, Block *block, uint kinds)
 
 /* The fields of a feature that is off stay zero, which is neutral, and in lanes that costs less than asking. */
 FUNCTION void shade_class(const Context *given, Block *block, uint traits) {
-    Context scene = {.only = {.features = FEATURE_PARTS | FEATURE_ABSORPTION | FEATURE_TERMINATOR | FEATURE_SPLIT_LOBES,
+    Context scene = {.only = {.features = FEATURE_PARTS | FEATURE_BODIES | FEATURE_SCATTERING | FEATURE_TERMINATOR |
+                                          FEATURE_SPLIT_LOBES,
                               .traits = traits,
                               .light_kinds = KINDS_ALL}};
     FOR_EACH_LANE(scene, given, block) {
@@ -79,11 +94,12 @@ FUNCTION void shade_class(const Context *given, Block *block, uint traits) {
 }
 
 #define DEFINE_SHADE(name, traits)                                                                                     \
-    STAGE shade_##name(const Context *scene, Block *block) { shade_class(scene, block, traits); }
+    STAGE shade_##name(const Context *scene, Block *restrict block) { shade_class(scene, block, traits); }
 MATERIAL_CLASSES(DEFINE_SHADE)
+DEFINE_SHADE(medium, TRAIT_PHASE)
 
-void FOR_THIS_ISA(shade_sites)(const Context *scene, Block *block, MaterialClass group) {
+void FOR_THIS_ISA(shade_sites)(const Context *scene, Block *restrict block, MaterialClass group) {
 #define LIST_SHADE(name, traits) shade_##name,
-    static void (*const stages[])(const Context *, Block *) = {MATERIAL_CLASSES(LIST_SHADE)};
+    static void (*const stages[])(const Context *, Block *) = {MATERIAL_CLASSES(LIST_SHADE) shade_medium};
     stages[group](scene, block);
 }

@@ -77,10 +77,7 @@ bool compute_create(Gpu *gpu, const PackedScene *scene, const GpuTree *tree, Sha
         code.words, {scene->uses.features, scene->uses.traits, scene->uses.light_kinds, scene->uses.textured_inputs}};
     GpuBuffer globals;
     if (!upload_scene(gpu, scene, tree, &globals, &wanted.constants[CONSTANT_CHUNK_BITS], error)) return false;
-    VkWriteDescriptorSet write = {VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET, .dstSet = gpu->set, .descriptorCount = 1,
-                                  .descriptorType = VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER,
-                                  .pBufferInfo = &(VkDescriptorBufferInfo){globals.handle, 0, VK_WHOLE_SIZE}};
-    vkUpdateDescriptorSets(gpu->device, 1, &write, 0, NULL);
+    gpu_bind(gpu, BINDING_GLOBALS, &globals);
 
     for (const Pipeline *kept = gpu->pipelines; kept < gpu->pipelines + KEPT_PIPELINES; kept++)
         if (kept->code == wanted.code && memcmp(kept->constants, wanted.constants, sizeof wanted.constants) == 0)

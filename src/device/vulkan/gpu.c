@@ -22,14 +22,21 @@ static uint32_t compute_family(VkPhysicalDevice physical) {
     return family;
 }
 
+static const VkDescriptorType binding_types[] = {
+    [BINDING_GLOBALS] = VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER, [BINDING_COUNTERS] = VK_DESCRIPTOR_TYPE_STORAGE_BUFFER};
+
 static bool create_layout(Gpu *gpu, Error *error) {
     const char *doing = "opening the GPU";
-    const VkDescriptorType type = VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER;
-    VkDescriptorSetLayoutCreateInfo set_layout = {
-        VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_CREATE_INFO, .bindingCount = 1,
-        .pBindings = &(VkDescriptorSetLayoutBinding){0, type, 1, VK_SHADER_STAGE_COMPUTE_BIT}};
-    VkDescriptorPoolCreateInfo pool = {VK_STRUCTURE_TYPE_DESCRIPTOR_POOL_CREATE_INFO, .maxSets = 1, .poolSizeCount = 1,
-                                       .pPoolSizes = &(VkDescriptorPoolSize){type, 1}};
+    enum { COUNT = COUNT_OF(binding_types) };
+    VkDescriptorSetLayoutBinding bindings[COUNT];
+    VkDescriptorPoolSize sizes[COUNT];
+    for (uint32_t i = 0; i < COUNT; i++)
+        bindings[i] = (VkDescriptorSetLayoutBinding){i, binding_types[i], 1, VK_SHADER_STAGE_COMPUTE_BIT},
+        sizes[i] = (VkDescriptorPoolSize){binding_types[i], 1};
+    VkDescriptorSetLayoutCreateInfo set_layout = {VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_CREATE_INFO,
+                                                  .bindingCount = COUNT, .pBindings = bindings};
+    VkDescriptorPoolCreateInfo pool = {VK_STRUCTURE_TYPE_DESCRIPTOR_POOL_CREATE_INFO, .maxSets = 1,
+                                       .poolSizeCount = COUNT, .pPoolSizes = sizes};
     if (!vulkan_ok(vkCreateDescriptorSetLayout(gpu->device, &set_layout, NULL, &gpu->set_layout), doing, error) ||
         !vulkan_ok(vkCreateDescriptorPool(gpu->device, &pool, NULL, &gpu->descriptors), doing, error))
         return false;
@@ -180,6 +187,16 @@ bool gpu_upload(Gpu *gpu, const void *data, size_t bytes, GpuBuffer *buffer, Err
         if (!gpu_finish(gpu, error)) return false;
     }
     return true;
+}
+
+void gpu_bind(const Gpu *gpu, uint32_t binding, const GpuBuffer *buffer) {
+    VkWriteDescriptorSet write = {VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET,
+                                  .dstSet = gpu->set,
+                                  .dstBinding = binding,
+                                  .descriptorCount = 1,
+                                  .descriptorType = binding_types[binding],
+                                  .pBufferInfo = &(VkDescriptorBufferInfo){buffer->handle, 0, VK_WHOLE_SIZE}};
+    vkUpdateDescriptorSets(gpu->device, 1, &write, 0, NULL);
 }
 
 void gpu_barrier(const Gpu *gpu) {

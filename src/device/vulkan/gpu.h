@@ -34,7 +34,7 @@ typedef struct {
     VkCommandPool pool;
     VkCommandBuffer commands;
     VkFence fence;
-    /* Every shader has one uniform buffer and push constants. */
+    /* Every shader has the BINDING_* buffers and push constants. */
     VkDescriptorSetLayout set_layout;
     VkDescriptorPool descriptors;
     VkDescriptorSet set;
@@ -57,6 +57,8 @@ void gpu_close(Gpu *gpu);
 bool gpu_buffer(Gpu *gpu, size_t bytes, MemoryKind kind, GpuBuffer *buffer, Error *error);
 /* A new buffer in device memory, with these contents. */
 bool gpu_upload(Gpu *gpu, const void *data, size_t bytes, GpuBuffer *buffer, Error *error);
+
+void gpu_bind(const Gpu *gpu, uint32_t binding, const GpuBuffer *buffer);
 
 /* Between these two, record into gpu->commands. gpu_finish() returns once the host can see the results. */
 bool gpu_begin(Gpu *gpu, Error *error);

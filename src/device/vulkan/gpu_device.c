@@ -17,17 +17,17 @@ typedef struct {
     const Launch *launch;
     Film *film;
     uint32_t tiles, tiles_per_task;
-    atomic_uint_least64_t rays;
+
 } Harvest;
 
 static bool add_tiles_to_film(void *context, size_t task, unsigned worker, Error *error) {
     (void)worker, (void)error;
-    Harvest *harvest = context;
+    const Harvest *harvest = context;
     const Tally *tallies = harvest->device->tallies.mapped;
     const Parts *parts = harvest->device->parts.mapped;
     uint32_t first = (uint32_t)task * harvest->tiles_per_task,
              end = min(first + harvest->tiles_per_task, harvest->tiles);
-    uint64_t rays = 0;
+
     for (uint32_t index = first * harvest->launch->runs * TILE_PIXELS;
          index < end * harvest->launch->runs * TILE_PIXELS; index++) {
         Item item = item_at(*harvest->launch, index);
@@ -35,14 +35,14 @@ static bool add_tiles_to_film(void *context, size_t task, unsigned worker, Error
         size_t pixel = (size_t)item.y * harvest->film->width + item.x;
         film_add(harvest->film, pixel, item.first_sample, item.samples, &tallies[index]);
         if (harvest->film->parts) film_add_parts(harvest->film, pixel, &parts[index]);
-        rays += tallies[index].rays;
     }
-    harvest->rays += rays;
+
     return true;
 }
 
 static bool submit(GpuDevice *device, Launch *launch, Error *error) {
     Gpu *gpu = &device->gpu;
+    const Counters *counters = device->counters_seen.mapped, before = launch->fresh ? (Counters){0} : *counters;
     double start = seconds_now();
     if (!gpu_begin(gpu, error)) return false;
     if (launch->fresh) vkCmdFillBuffer(gpu->commands, device->counters.handle, 0, VK_WHOLE_SIZE, 0), gpu_barrier(gpu);
@@ -52,7 +52,8 @@ static bool submit(GpuDevice *device, Launch *launch, Error *error) {
     vkCmdCopyBuffer(gpu->commands, device->counters.handle, device->counters_seen.handle, 1,
                     &(VkBufferCopy){0, 0, sizeof(Counters)});
     if (!gpu_finish(gpu, error)) return false;
-    const Counters *counters = device->counters_seen.mapped;
+    device->base.rays += counters->rays - before.rays,
+        device->base.volume_events += counters->volume_events - before.volume_events;
     if (counters->cut_short)
         return fail(error, TALBOT_ERR_DEVICE, "%s ended the kernel's loops early; render this scene on the CPU",
                     device->base.name);
@@ -79,15 +80,14 @@ static bool run_wave(GpuDevice *device, const Pass *pass, Launch launch, Film *f
                        max(1u, 256 / launch.runs)};
     bool ok = parallel_for(device->host_threads, (harvest.tiles + harvest.tiles_per_task - 1) / harvest.tiles_per_task,
                            add_tiles_to_film, &harvest, error);
-    device->base.rays += harvest.rays;
+
     return ok && (done + share >= 1 || pass->keep_going(pass->context, done + share) ||
                   fail(error, TALBOT_CANCELLED, "the render was stopped"));
 }
 
 static bool run_pass(Device *base, const Pass *pass, Film *film, Error *error) {
     GpuDevice *device = (GpuDevice *)base;
-    Launch launch = {device->counters.address,
-                     device->threads.address,
+    Launch launch = {device->threads.address,
                      device->tallies.address,
                      device->parts.address,
                      film->left,
@@ -124,8 +124,9 @@ static bool load_scene(Device *base, const PackedScene *scene, Error *error) {
     bool ok =
         compute_create(gpu, scene, &tree, (ShaderCode){render_words, sizeof render_words}, &device->pipeline, error);
     free(tree.words);
-    return ok && gpu_buffer(gpu, sizeof(Counters), MEMORY_DEVICE, &device->counters, error) &&
-           gpu_buffer(gpu, sizeof(Counters), MEMORY_HOST, &device->counters_seen, error) &&
+    if (!ok || !gpu_buffer(gpu, sizeof(Counters), MEMORY_DEVICE, &device->counters, error)) return false;
+    gpu_bind(gpu, BINDING_COUNTERS, &device->counters);
+    return gpu_buffer(gpu, sizeof(Counters), MEMORY_HOST, &device->counters_seen, error) &&
            gpu_buffer(gpu, (size_t)device->thread_count * THREAD_BYTES, MEMORY_DEVICE, &device->threads, error) &&
            gpu_buffer(gpu, device->wave_items * sizeof(Tally), MEMORY_HOST, &device->tallies, error) &&
            (!(scene->uses.features & FEATURE_PARTS) ||
@@ -148,7 +149,7 @@ Device *gpu_device_create(uint32_t index, unsigned threads, Error *error) {
     }
     const GpuInfo *info = &device->gpu.info;
     device->host_threads = threads, device->steps = 1;
-    device->thread_count = info->software ? 1 << 10 : info->discrete ? 1 << 19 : 1 << 16;
+    device->thread_count = info->software ? 1 << 10 : info->discrete ? 1 << 20 : 1 << 16;
     device->wave_items = info->software ? 1 << 16 : 1 << 21;
     device->most_steps = info->software ? 8 : 256; /* lavapipe allows a thread 65,535 turns of all its loops. */
     device->base = (Device){.paths_per_pass = (uint64_t)device->wave_items * MOST_SAMPLES_IN_TALLY,

@@ -14,12 +14,15 @@
 #define CONSTANT_CHUNK_BITS 4 /* log2 of the entries in a chunk, or 0 if every table is one chunk. */
 #define CONSTANT_COUNT 5
 
+#define BINDING_GLOBALS 0
+#define BINDING_COUNTERS 1
+
 STRUCT(Address) { uint low, high; };
 
 /* Push constants. An item is a run of one pixel's samples. Items are numbered by tile of 8x8 pixels, then by run, then
  * by pixel, and a wave is a range of tiles. */
 STRUCT(Launch) {
-    Address counters, threads, tallies, parts;
+    Address threads, tallies, parts;
     uint left, top, width, height;
     uint first_tile, item_count;
     uint first_sample, samples, run_length, runs;
@@ -46,10 +49,11 @@ FUNCTION Item item_at(Launch launch, uint index) {
 
 STRUCT(Counters) {
     uint next_item, finished_items;
-    uint cut_short; /* The driver ended a loop before its time, as lavapipe does after 65,535 turns. */
+    uint rays, volume_events; /* Modulo 2^32. */
+    uint cut_short;           /* The driver ended a loop before its time, as lavapipe does after 65,535 turns. */
 };
 
 /* Room for one paused thread. */
-#define THREAD_BYTES 256u
+#define THREAD_BYTES 288u
 
 #endif

@@ -19,18 +19,20 @@ struct PausedThread {
     Parts parts;
 };
 
-BUFFER_OF(CounterBuffer, Counters);
+/* Bound, because SPIRV-Cross cannot translate atomics on a buffer address. */
+layout(set = 0, binding = BINDING_COUNTERS, scalar) buffer CounterBuffer { Counters counters; };
+
 BUFFER_OF(TallyBuffer, Tally);
 BUFFER_OF(PartsBuffer, Parts);
 BUFFER_OF(ThreadBuffer, PausedThread);
 
-#define counters CounterBuffer(bits_of(launch.counters)).entries[0]
 #define paused ThreadBuffer(bits_of(launch.threads)).entries[gl_GlobalInvocationID.x]
 
 const Float3 ZERO = Float3(0.0, 0.0, 0.0);
 
 Thread thread;
 Parts parts;
+uint rays = 0u, volume_events = 0u;
 
 void add_gain(Context scene, Gain gain) {
     thread.estimate = estimate_with_gain(thread.estimate, gain);
@@ -75,21 +77,28 @@ LightSample sample_a_light(Context scene, Path path, Site site) {
 
 void trace_shadow(Context scene, Shadow shadow) {
     for (bool in_order = false; carries_light(shadow.connection); in_order = true) {
-        Hit hit = trace(scene, ray_of(shadow.ray), !(in_order && has_feature(scene, FEATURE_SEE_THROUGH)));
-        thread.tally.rays++;
-        if (hit.primitive == NONE) add_gain(scene, gain_of(shadow.connection));
-        if (hit.primitive == NONE || !blocker_is_see_through(scene, hit)) break;
+        Hit hit = trace(scene, ray_of(shadow.ray), !(in_order && has_feature(scene, FEATURE_SEE_THROUGH | FEATURE_BODIES)));
+        rays++;
+        if (hit.primitive == NONE) add_gain(scene, gain_of(scene, shadow));
+        if (hit.primitive == NONE || !blocker_is_see_through(scene, shadow.connection, hit)) break;
         if (in_order) shadow = shadow_cross(scene, shadow, hit);
     }
 }
 
 void follow_ray(Context scene) {
+    if (path_needs_flight(scene, thread.flight.path)) thread.flight = path_fly(scene, thread.flight);
     Ray ray = ray_of(thread.flight.ray);
     Hit hit = trace(scene, ray, false);
-    thread.tally.rays++;
+    rays++;
     Arrival arrival;
-    if (hit.primitive == NONE) arrival.outcome = ARRIVAL_ENDS, arrival.landing = path_escape(scene, thread.flight.path, thread.flight.ray.direction);
-    else arrival = path_arrive(scene, thread.flight.path, ray, hit, surface_at(scene, ray, hit));
+    if (hit.primitive != NONE) {
+        arrival = path_arrive(scene, thread.flight.path, ray, hit, surface_at(scene, ray, hit));
+    } else if (path_stops(scene, thread.flight.path)) {
+        arrival = path_stop(scene, thread.flight.path, ray);
+        volume_events += uint(arrival.outcome == ARRIVAL_SCATTERS);
+    } else {
+        arrival.outcome = ARRIVAL_ENDS, arrival.landing = path_escape(scene, thread.flight.path, ray);
+    }
     add_gain(scene, arrival.landing.gain);
     thread.estimate.flags |= arrival.landing.estimate_flags;
     if (has_feature(scene, FEATURE_PARTS)) parts = parts_with_guide(parts, arrival.landing.guide);
@@ -98,7 +107,8 @@ void follow_ray(Context scene) {
     if (arrival.outcome == ARRIVAL_PASSES) thread.flight = Flight(arrival.path, segment_of(arrival.onward));
     if (arrival.outcome != ARRIVAL_SCATTERS) return;
     LightSample light = no_light_sample();
-    if (has_light_kind(scene, KINDS_ALL) && has_spread_lobe(scene, arrival.bsdf)) light = sample_a_light(scene, arrival.path, arrival.site);
+    if (has_light_kind(scene, KINDS_ALL) && wants_a_light(scene, arrival.path, arrival.bsdf))
+        light = sample_a_light(scene, arrival.path, arrival.site);
     Lobes lobes = path_lobes(scene, arrival.path, arrival.site, arrival.bsdf);
     Shadow shadow = path_connect(scene, arrival.path, arrival.site, arrival.bsdf, lobes, light);
     thread.flight = path_scatter(scene, arrival.path, arrival.site, arrival.bsdf, lobes);
@@ -121,6 +131,8 @@ void main() {
     PATH_FIELDS(RESUME_FIELD)
     paused.thread = thread;
     if (has_feature(scene, FEATURE_PARTS)) paused.parts = parts;
+    if (rays > 0u) atomicAdd(counters.rays, rays);
+    if (volume_events > 0u) atomicAdd(counters.volume_events, volume_events);
 
     /* Counts bits two ways. They differ only if the driver no longer lets a loop go round. */
     uint bits = 0u;

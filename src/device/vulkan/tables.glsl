@@ -8,7 +8,7 @@ layout(constant_id = 3) const uint TEXTURED_INPUTS = 0xffffffffu;
 layout(constant_id = CONSTANT_CHUNK_BITS) const uint CHUNK_BITS = 0u;
 
 #define DECLARE_CHUNKS(Type, name) uvec2 name[MOST_CHUNKS];
-layout(set = 0, binding = 0, scalar) uniform Globals {
+layout(set = 0, binding = BINDING_GLOBALS, scalar) uniform Globals {
     GPU_TABLES(DECLARE_CHUNKS)
     Constants scene_constants;
 } globals;

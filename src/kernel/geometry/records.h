@@ -41,6 +41,7 @@ STRUCT(Instance) { Affine to_world, to_object; };
 /* One placed mesh or sphere. */
 STRUCT(Shape) {
     uint material, flags, object;
+    uint body;             /* That it bounds, or NONE. */
     uint light_map;        /* Plus a primitive, modulo 2^32: its entry in light_of_primitive, if it emits. */
     uint attributes;       /* Plus a vertex times the stride, modulo 2^32: its first entry in attributes. */
     uint attribute_stride; /* How many of the ATTRIBUTE_* it has. */

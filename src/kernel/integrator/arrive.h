@@ -1,19 +1,20 @@
-/* The stages that end a ray: it escapes to the sky, or it arrives at a surface. */
+/* The stages that end a ray: it escapes to the sky, stops in a medium, or arrives at a surface. */
 #ifndef KERNEL_INTEGRATOR_ARRIVE_H
 #define KERNEL_INTEGRATOR_ARRIVE_H
 #include "kernel/integrator/estimate.h"
+#include "kernel/integrator/flight.h"
 #include "kernel/light/light.h"
 #include "kernel/sampling/mis.h"
 
 /* clang-format off */
 #define SITE_FIELDS(FIELD) \
     FIELD(vec3, position, true) \
-    FIELD(vec3, normal, true) /* Geometric, on the side that the path comes from. */ \
+    FIELD(vec3, normal, true) /* Geometric, on the side that the path comes from. Zero in a medium. */ \
     FIELD(float, margin, true) \
     FIELD(vec3, from, true) /* Back along the path. */ \
     FIELD(vec3, lit_normal, has_light_kind(scene, KINDS_LOCAL)) /* No light counts below it. May be zero. */ \
     FIELD(vec3, lift, FOR_FEATURES(FEATURE_TERMINATOR)) \
-    FIELD(vec3, absorption_beyond, FOR_FEATURES(FEATURE_ABSORPTION))
+    FIELD(uvec2, bodies_beyond, FOR_FEATURES(FEATURE_BODIES))
 /* clang-format on */
 /* Where a path may scatter. */
 STRUCT(Site){SITE_FIELDS(DECLARE_FIELD)};
@@ -57,7 +58,9 @@ FUNCTION Landing land_on_light(Context scene, Landing landing, Path path, uint l
     return landing;
 }
 
-FUNCTION Landing path_escape(Context scene, Path path, vec3 direction) {
+FUNCTION Landing path_escape(Context scene, Path path, Ray ray) {
+    vec3 direction = unpack3(ray.direction);
+    path = path_after_flight(scene, path, direction, ray.reach, false);
     Landing landing = empty_landing(path);
     if (path_is_label(scene, path) || path_repeats(scene, path)) return landing;
     if (path.sites == 0u && constants(scene).transparent != 0u) {
@@ -89,12 +92,6 @@ FUNCTION Landing land_on_emitter(Context scene, Landing landing, Path path, Hit 
                          length(surface.position - path.last_position));
 }
 
-/* Beer and Lambert. A ray that never ends has left its body through a hole, and loses nothing. */
-FUNCTION vec3 transmittance(Context scene, vec3 absorption, float distance) {
-    return has_feature(scene, FEATURE_ABSORPTION) && distance < FAR_AWAY ? exponential3(absorption * -distance)
-                                                                         : splat3(1.0f);
-}
-
 #define ARRIVAL_ENDS 0u
 #define ARRIVAL_PASSES 1u /* The path goes on along `onward`, as if nothing were there. */
 #define ARRIVAL_SCATTERS 2u
@@ -108,26 +105,71 @@ STRUCT(Arrival) {
     Bsdf bsdf;
 };
 
-FUNCTION Site site_at(Context scene, Hit hit, Surface surface, uint material, Bsdf bsdf, vec3 from) {
-    Site site = {surface.position, facing(surface.normal, from), surface.margin, from, bsdf.normal, splat3(0.0f),
-                 splat3(0.0f)};
+FUNCTION Arrival empty_arrival(Path path, Ray ray) {
+    Arrival arrival = {ARRIVAL_ENDS, empty_landing(path), path, ray, {SITE_FIELDS(ZERO_FIELD)}, black_bsdf()};
+    if (has_flag(path.flags, PATH_WILL_SCATTER | PATH_WILL_LEAVE)) arrival.onward.reach = FAR_AWAY;
+    return arrival;
+}
+
+FUNCTION Arrival passing_into(Arrival arrival, Path path, uvec2 bodies) {
+    path.bodies = bodies, path.flags &= ~(PATH_WILL_SCATTER | PATH_WILL_LEAVE);
+    arrival.path = path, arrival.outcome = largest(path.throughput) > 0.0f ? ARRIVAL_PASSES : ARRIVAL_ENDS;
+    return arrival;
+}
+
+/* Whether a ray that hit nothing was cut short by path_fly. */
+FUNCTION bool path_stops(Context scene, Path path) {
+    return has_feature(scene, FEATURE_BODIES) && has_flag(path.flags, PATH_WILL_SCATTER | PATH_WILL_LEAVE);
+}
+
+FUNCTION Arrival path_stop(Context scene, Path path, Ray ray) {
+    Arrival arrival = empty_arrival(path, ray);
+    vec3 direction = unpack3(ray.direction), position = unpack3(ray.origin) + direction * ray.reach;
+    bool scatters = has_feature(scene, FEATURE_SCATTERING) && has_flag(path.flags, PATH_WILL_SCATTER);
+    path = path_after_flight(scene, path, direction, ray.reach, scatters);
+    arrival.onward.origin = pack3(position);
+    if (!scatters) return passing_into(arrival, path, stack_without(path.bodies, top_body(path.bodies)));
+
+    Body body = load_bodies(scene, top_body(path.bodies));
+    if (!path_repeats(scene, path)) arrival.landing.guide = path_guide(scene, path, splat3(1.0f), splat3(0.0f));
+    path.flags |= PATH_GUIDED | (has_flag(body.flags, BODY_UNLIT) ? PATH_UNRIVALLED : 0u);
+    arrival.site.position = position, arrival.site.from = -direction;
+    arrival.bsdf.traits = TRAIT_PHASE, arrival.bsdf.normal = -direction, arrival.bsdf.tangent = path.outward;
+    arrival.bsdf.anisotropy = body.anisotropy, arrival.bsdf.diffusion_length = body.diffusion_length;
+    arrival.bsdf.guided_share = dot(path.outward, path.outward) > 0.0f ? body.guided_share : 0.0f;
+    arrival.path = path,
+    arrival.outcome = path.bounces < constants(scene).max_bounces ? ARRIVAL_SCATTERS : ARRIVAL_ENDS;
+    return arrival;
+}
+
+FUNCTION bool wants_a_light(Context scene, Path path, Bsdf bsdf) {
+    return has_trait(scene, bsdf, TRAIT_PHASE) ? !has_flag(path.flags, PATH_UNRIVALLED) : has_spread_lobe(scene, bsdf);
+}
+
+FUNCTION Site site_at(Context scene, Hit hit, Surface surface, uvec2 beyond, Bsdf bsdf, vec3 from) {
+    Site site = {
+        surface.position, facing(surface.normal, from), surface.margin, from, bsdf.normal, splat3(0.0f), beyond};
     if (has_trait(scene, bsdf, TRAITS_TRANSMITTING | TRAIT_COAT)) site.lit_normal = splat3(0.0f);
     if (has_feature(scene, FEATURE_TERMINATOR)) site.lift = terminator_lift(scene, hit, surface, site.normal);
-    if (has_feature(scene, FEATURE_ABSORPTION) && dot(from, surface.normal) > 0.0f)
-        site.absorption_beyond = unpack3(load_materials(scene, material).absorption);
     return site;
 }
 
 FUNCTION Arrival path_arrive(Context scene, Path path, Ray ray, Hit hit, Surface surface) {
-    Arrival arrival = {ARRIVAL_ENDS, empty_landing(path), path, ray, {SITE_FIELDS(ZERO_FIELD)}, black_bsdf()};
+    Arrival arrival = empty_arrival(path, ray);
 
     vec3 from = -unpack3(ray.direction);
     bool behind = dot(from, surface.normal) < 0.0f;
     Material named = load_materials(scene, surface.shape.material);
-    if (has_feature(scene, FEATURE_CULLING) && behind && path.sites == 0u &&
-        has_flag(named.flags, MATERIAL_CULLED_BEHIND)) {
-        arrival.outcome = ARRIVAL_PASSES, arrival.onward = ray_beyond(ray, hit, surface);
-        return arrival;
+    Crossing crossing = crossing_at(scene, surface.shape, path.bodies, behind);
+    path = path_after_flight(scene, path, -from, hit.distance, false);
+    bool emits = has_feature(scene, FEATURE_EMISSION) && named.emits != 0u;
+    bool culled = has_feature(scene, FEATURE_CULLING) && behind && path.sites == 0u &&
+                  has_flag(named.flags, MATERIAL_CULLED_BEHIND) && surface.shape.body == NONE;
+    if (emits && !culled && !path_repeats(scene, path) && !path_is_label(scene, path))
+        arrival.landing = land_on_emitter(scene, arrival.landing, path, hit, surface, -from);
+    if (culled || crossing.unseen) {
+        arrival.onward = ray_beyond(arrival.onward, hit, surface);
+        return passing_into(arrival, path, crossing.beyond);
     }
     if (path_is_label(scene, path)) {
         arrival.landing.gain.radiance =
@@ -135,18 +177,13 @@ FUNCTION Arrival path_arrive(Context scene, Path path, Ray ray, Hit hit, Surface
         return arrival;
     }
 
-    path.throughput *= transmittance(scene, path.absorption, hit.distance);
-    bool emits = has_feature(scene, FEATURE_EMISSION) && named.emits != 0u;
-    if (emits && !path_repeats(scene, path))
-        arrival.landing = land_on_emitter(scene, arrival.landing, path, hit, surface, -from);
-
     /* Past the last bounce, a path can still go straight through thin glass, as the shadow rays of its last site did.
      */
     bool goes_on = path.bounces < constants(scene).max_bounces || has_flag(surface.shape.flags, SHAPE_SEE_THROUGH);
     if (!goes_on && (!has_feature(scene, FEATURE_PARTS) || has_flag(path.flags, PATH_GUIDED))) return arrival;
     uint material = material_seen(scene, ray, hit, surface, behind);
-    arrival.bsdf = bsdf_at(scene, material, hit, surface, from);
-    arrival.site = site_at(scene, hit, surface, material, arrival.bsdf, from);
+    arrival.bsdf = bsdf_at(scene, material, hit, surface, from, crossing.outer_ior);
+    arrival.site = site_at(scene, hit, surface, crossing.beyond, arrival.bsdf, from);
     goes_on = goes_on && arrival.bsdf.traits != 0u;
     if (has_feature(scene, FEATURE_PARTS) && (has_spread_lobe(scene, arrival.bsdf) || !goes_on)) {
         vec3 albedo =

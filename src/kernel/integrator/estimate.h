@@ -65,17 +65,17 @@ FUNCTION Estimate estimate_with_gain(Estimate estimate, Gain gain) {
 #define MOST_SAMPLES_IN_TALLY 64u
 STRUCT(Tally) {
     Float3 radiance;
-    uint counts; /* By bytes: uncovered samples; non-finite ones; the place in the run of the first of those. */
+    uint uncovered;
     Float3 squares;
-    uint rays;
+    uint non_finite; /* How many, plus 2^16 times the place in the run of the first. */
 };
 
 FUNCTION Tally tally_with_estimate(Tally tally, Estimate estimate, uint place) {
     vec3 radiance = unpack3(estimate.radiance);
     tally.radiance = plus(tally.radiance, radiance), tally.squares = plus(tally.squares, radiance * radiance);
     if (has_flag(estimate.flags, ESTIMATE_NON_FINITE))
-        tally.counts += has_flag(tally.counts, 0xff00u) ? 0x100u : 0x100u + (place << 16);
-    tally.counts += estimate.flags & ESTIMATE_UNCOVERED;
+        tally.non_finite += tally.non_finite != 0u ? 1u : 1u + (place << 16);
+    tally.uncovered += estimate.flags & ESTIMATE_UNCOVERED;
     return tally;
 }
 

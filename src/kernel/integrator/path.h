@@ -1,7 +1,8 @@
 /* The state of a path between stages, and the first stage. The stages, in order:
  *
  *   path_start
- *   (trace)        then path_escape for a miss, or surface_at and path_arrive for a hit, and at a site:
+ *   path_fly       in a body, cuts the ray short
+ *   (trace)        then path_escape or path_stop for a miss, or surface_at and path_arrive for a hit. At a site:
  *   light_choice_start, light_choice_step, light_numbers, light_sample, light_sample_with_material
  *   path_connect   makes a shadow ray; (trace) and shadow_cross finish it
  *   path_scatter   makes the next ray
@@ -19,14 +20,20 @@
 #define BRANCH_LABEL 3u /* Through the pixel's centre. Its "radiance" is the first surface's depth and id. */
 #define PATH_BRANCH 0x3u
 #define PATH_ALIVE 0x4u
-#define PATH_SPREAD 0x8u  /* It has left a lobe that is not a delta. */
-#define PATH_GUIDED 0x10u /* It has given the denoiser's guides. */
+#define PATH_SPREAD 0x8u        /* It has left a lobe that is not a delta. */
+#define PATH_GUIDED 0x10u       /* It has given the denoiser's guides. */
+#define PATH_WILL_SCATTER 0x20u /* These two say why its ray was cut short. */
+#define PATH_WILL_LEAVE 0x40u
+#define PATH_UNRIVALLED 0x80u /* Its site draws no light sample. */
 
 /* clang-format off */
 #define PATH_FIELDS(FIELD) \
     FIELD(vec3, throughput, true) \
     FIELD(vec3, diffuse_share, FOR_FEATURES(FEATURE_PARTS)) /* Of the first scattering. */ \
-    FIELD(vec3, absorption, FOR_FEATURES(FEATURE_ABSORPTION)) /* Of the body that it is in. */ \
+    FIELD(uvec2, bodies, FOR_FEATURES(FEATURE_BODIES)) \
+    FIELD(vec3, outward, FOR_FEATURES(FEATURE_SCATTERING)) /* Back through the surface that it last left. */ \
+    FIELD(float, guided_step, FOR_FEATURES(FEATURE_SCATTERING)) /* The chance that guiding drew its direction. */ \
+    FIELD(uint, flights, FOR_FEATURES(FEATURE_SCATTERING)) \
     FIELD(vec3, last_position, has_light_kind(scene, KINDS_LOCAL)) /* Where it last scattered, as light sampling saw it. */ \
     FIELD(vec3, last_normal, has_light_kind(scene, KINDS_LOCAL)) \
     FIELD(float, last_density, true) /* Of its direction. 0 after the camera or a delta lobe, which have no rival. */ \
@@ -82,6 +89,11 @@ FUNCTION uint path_group(Path path, uint purpose) { return 2u * (path.sites & 0x
 FUNCTION vec4 path_numbers(Path path, uint purpose) {
     return sobol_point(path_key(path), path.index, path_group(path, purpose));
 }
+/* x: the distance; y: which channel; z: whether guided. Until its first site, a sample's branches fly together. */
+FUNCTION vec4 flight_numbers(Path path) {
+    return sobol_point((path.sites == 0u ? path.key : path_key(path)) + 0x2c1b3c6du * (1u + (path.flights >> 16)),
+                       path.index, path.flights & 0xffffu);
+}
 FUNCTION uint ray_seed(Path path, uint purpose) {
     return hash_pair(hash_pair(path_key(path), path.index), path_group(path, purpose));
 }
@@ -90,6 +102,7 @@ FUNCTION uint ray_seed(Path path, uint purpose) {
 FUNCTION Flight path_start(Context scene, uint x, uint y, uint index, uint branch) {
     Path path = {PATH_FIELDS(ZERO_FIELD)};
     path.throughput = splat3(1.0f), path.etendue = 1.0f, path.index = index;
+    path.bodies = uvec2(constants(scene).camera_bodies_top, constants(scene).camera_bodies_rest);
     path.key = hash_pair(constants(scene).seed, y * constants(scene).film_width + x);
     vec4 u = sobol_point(path.key, index, 0u);
     vec2 film = vec2(to_float(to_int(x)), to_float(to_int(y))) + 0.5f, lens = vec2(0.0f, 0.0f);

@@ -7,6 +7,7 @@
 #define CONNECTION_FIELDS(FIELD) \
     FIELD(vec3, radiance, true) /* What the camera gains if the shadow ray is clear. Zero: there is no shadow ray. */ \
     FIELD(vec3, diffuse_share, FOR_FEATURES(FEATURE_PARTS)) \
+    FIELD(uvec2, bodies, FOR_FEATURES(FEATURE_BODIES)) /* That the shadow ray is in. */ \
     FIELD(float, bsdf_density, true) /* For inspection. */
 /* clang-format on */
 STRUCT(Connection){CONNECTION_FIELDS(DECLARE_FIELD)};
@@ -16,8 +17,11 @@ STRUCT(Shadow) {
     Segment ray;
 };
 
-FUNCTION Gain gain_of(Connection connection) {
-    Gain gain = {connection.radiance, connection.diffuse_share, true};
+/* Of a shadow ray that met nothing more. */
+FUNCTION Gain gain_of(Context scene, Shadow shadow) {
+    Gain gain = {shadow.connection.radiance *
+                     shadow_transmittance(scene, shadow.connection.bodies, shadow.ray, shadow.ray.reach),
+                 shadow.connection.diffuse_share, true};
     return gain;
 }
 
@@ -29,12 +33,12 @@ FUNCTION Lobes path_lobes(Context scene, Path path, Site site, Bsdf bsdf) {
 }
 
 /* A direction counts only if the real surface and the shading normal agree on its side. Otherwise light would leak. */
-FUNCTION bool sides_agree(Site site, Bsdf bsdf, vec3 direction) {
-    return dot(direction, site.normal) * dot(direction, bsdf.normal) > 0.0f;
+FUNCTION bool sides_agree(Context scene, Site site, Bsdf bsdf, vec3 direction) {
+    return has_trait(scene, bsdf, TRAIT_PHASE) || dot(direction, site.normal) * dot(direction, bsdf.normal) > 0.0f;
 }
 
-FUNCTION bool enters_body(Context scene, Site site, Bsdf bsdf, vec3 direction) {
-    return has_trait(scene, bsdf, TRAIT_SOLID) && dot(direction, site.normal) < 0.0f;
+FUNCTION bool goes_through(Context scene, Site site, Bsdf bsdf, vec3 direction) {
+    return has_trait(scene, bsdf, TRAITS_TRANSMITTING) && dot(direction, site.normal) < 0.0f;
 }
 
 FUNCTION vec3 diffuse_share_after(Path path, vec3 diffuse, vec3 specular) {
@@ -47,7 +51,7 @@ FUNCTION vec3 diffuse_share_after(Path path, vec3 diffuse, vec3 specular) {
 
 FUNCTION Shadow path_connect(Context scene, Path path, Site site, Bsdf bsdf, Lobes lobes, LightSample light) {
     Scattering found = bsdf_evaluate(scene, bsdf, lobes, light.direction);
-    bool delta = has_flag(light.flags, LIGHT_DELTA), counts = sides_agree(site, bsdf, light.direction);
+    bool delta = has_flag(light.flags, LIGHT_DELTA), counts = sides_agree(scene, site, bsdf, light.direction);
     vec3 origin = point_beside(site.position, site.normal, site.margin, light.direction);
     if (has_feature(scene, FEATURE_TERMINATOR) && delta && dot(light.direction, bsdf.normal) > 0.0f &&
         dot(site.lift, site.normal) > site.margin) {
@@ -63,9 +67,9 @@ FUNCTION Shadow path_connect(Context scene, Path path, Site site, Bsdf bsdf, Lob
 
     Densities densities;
     densities.light = light.density, densities.bsdf = delta ? 0.0f : found.density;
-    vec3 absorption = enters_body(scene, site, bsdf, light.direction) ? site.absorption_beyond : path.absorption;
+    shadow.connection.bodies = goes_through(scene, site, bsdf, light.direction) ? site.bodies_beyond : path.bodies;
     vec3 radiance = path.throughput * (found.diffuse + found.specular) * light.radiance *
-                    transmittance(scene, absorption, light.distance) *
+
                     (mis_weights(constants(scene).mis, densities).light / light.density);
     counts = counts && light.density > 0.0f && path.bounces < constants(scene).max_bounces && shadow.ray.reach > 0.0f;
     shadow.connection.radiance = counts ? clamped(scene, radiance) : splat3(0.0f);
@@ -80,8 +84,10 @@ FUNCTION bool carries_light(Connection connection) {
 }
 
 /* Whether a shadow ray that found this blocker has to be followed from its start, surface by surface. */
-FUNCTION bool blocker_is_see_through(Context scene, Hit hit) {
-    return has_feature(scene, FEATURE_SEE_THROUGH) && has_flag(hit_shape(scene, hit).flags, SHAPE_SEE_THROUGH);
+FUNCTION bool blocker_is_see_through(Context scene, Connection connection, Hit hit) {
+    if (!has_feature(scene, FEATURE_SEE_THROUGH | FEATURE_BODIES)) return false;
+    Shape shape = hit_shape(scene, hit);
+    return has_flag(shape.flags, SHAPE_SEE_THROUGH) || (shape.body != NONE && top_body(connection.bodies) != 0u);
 }
 
 /* Takes a shadow ray through its nearest hit. */
@@ -89,24 +95,30 @@ RARE_FUNCTION Shadow shadow_cross(Context scene, Shadow shadow, Hit hit) {
     Ray ray = ray_of(shadow.ray);
     Surface surface = surface_at(scene, ray, hit);
     vec3 passing = splat3(0.0f), from = -shadow.ray.direction;
-    if (has_flag(surface.shape.flags, SHAPE_SEE_THROUGH)) {
-        Bsdf bsdf = bsdf_at(scene, material_seen(scene, ray, hit, surface, dot(from, surface.normal) < 0.0f), hit,
-                            surface, from);
+    bool behind = dot(from, surface.normal) < 0.0f;
+    Crossing crossing = crossing_at(scene, surface.shape, shadow.connection.bodies, behind);
+    if (crossing.unseen) {
+        passing = splat3(1.0f);
+    } else if (has_flag(scene.only.traits, TRAIT_THIN) && has_flag(surface.shape.flags, SHAPE_SEE_THROUGH)) {
+        Bsdf bsdf = bsdf_at(scene, material_seen(scene, ray, hit, surface, behind), hit, surface, from, 1.0f);
         passing = straight_transmittance(scene, bsdf, lobes_toward(scene, bsdf, from, LOBES_SPECULAR));
     }
-    shadow.connection.radiance *= passing;
+    shadow.connection.radiance *=
+        passing * shadow_transmittance(scene, shadow.connection.bodies, shadow.ray, hit.distance);
+    shadow.connection.bodies = crossing.beyond;
     shadow.ray = segment_of(ray_beyond(ray, hit, surface));
     return shadow;
 }
 
 /* Roulette keeps a path's throughput from falling below this. Measured: see the manual's page on light transport. */
 #define ROULETTE_LEVEL 0.4f
-/* From here on, even a path that loses nothing may end. */
-#define ROULETTE_LOSSLESS_SITES 256u
+/* From here on, even a path that loses nothing may end. Its weight then grows only as the square of its length, so
+ * the variance stays finite in a body that absorbs nothing. */
+#define ROULETTE_LOSSLESS_SITES 1024u
 
 FUNCTION float survival_probability(Path path) {
     float survival = path.sites > 1u ? largest(path.throughput) * path.etendue / ROULETTE_LEVEL : 1.0f;
-    return min(survival, path.sites > ROULETTE_LOSSLESS_SITES ? 0.99f : 1.0f);
+    return min(survival, path.sites > ROULETTE_LOSSLESS_SITES ? 1.0f - 2.0f / to_float(to_int(path.sites)) : 1.0f);
 }
 
 FUNCTION Flight path_scatter(Context scene, Path path, Site site, Bsdf bsdf, Lobes lobes) {
@@ -120,23 +132,29 @@ FUNCTION Flight path_scatter(Context scene, Path path, Site site, Bsdf bsdf, Lob
     flight.ray = ray;
 
     /* Going straight is no scattering: the last site's shadow rays come this way too, so its density stays. */
-    bool alive = drawn.flags != 0u &&
-                 (straight || (path.bounces < constants(scene).max_bounces && sides_agree(site, bsdf, direction)));
+    bool alive =
+        drawn.flags != 0u &&
+        (straight || (path.bounces < constants(scene).max_bounces && sides_agree(scene, site, bsdf, direction)));
     if (!straight) {
         path.diffuse_share = diffuse_share_after(path, drawn.diffuse, drawn.specular);
-        path.last_position = site.position, path.last_normal = site.lit_normal, path.last_density = drawn.density;
+        path.last_position = site.position, path.last_normal = site.lit_normal,
+        path.last_density = has_flag(path.flags, PATH_UNRIVALLED) ? 0.0f : drawn.density;
         path.flags |= has_flag(drawn.flags, SCATTER_DELTA) ? 0u : PATH_SPREAD;
         path.bounces++;
     }
-    if (enters_body(scene, site, bsdf, direction))
-        path.absorption = site.absorption_beyond, path.etendue *= square(bsdf.eta);
+    if (goes_through(scene, site, bsdf, direction))
+        path.bodies = site.bodies_beyond, path.etendue *= has_trait(scene, bsdf, TRAIT_SOLID) ? square(bsdf.eta) : 1.0f;
+    if (has_trait(scene, bsdf, TRAIT_PHASE))
+        path.guided_step = ratio_or_zero(guided_density(bsdf, direction), drawn.density);
+    else
+        path.outward = -facing(site.normal, direction);
     path.throughput *= drawn.diffuse + drawn.specular;
     path.sites++;
 
     float survival = survival_probability(path);
     alive = alive && u.w < survival && path.throughput.x + path.throughput.y + path.throughput.z != 0.0f;
     path.throughput *= 1.0f / survival;
-    path.flags &= alive ? ~0u : ~PATH_ALIVE;
+    path.flags &= ~(PATH_WILL_SCATTER | PATH_WILL_LEAVE | PATH_UNRIVALLED | (alive ? 0u : PATH_ALIVE));
     flight.path = path;
     return flight;
 }

@@ -17,7 +17,10 @@
 #define BSDF_FIELDS(FIELD) \
     FIELD(uint, traits, true) \
     FIELD(vec3, normal, true) /* For shading, on the side that the path comes from. */ \
-    FIELD(vec3, tangent, FOR_TRAITS(TRAIT_ANISOTROPIC)) \
+    FIELD(vec3, tangent, FOR_TRAITS(TRAIT_ANISOTROPIC | TRAIT_PHASE)) /* In a medium: where guiding leads. */ \
+    FIELD(float, anisotropy, FOR_TRAITS(TRAIT_PHASE)) \
+    FIELD(float, guided_share, FOR_TRAITS(TRAIT_PHASE)) \
+    FIELD(float, diffusion_length, FOR_TRAITS(TRAIT_PHASE)) \
     FIELD(vec3, diffuse, FOR_TRAITS(TRAIT_DIFFUSE)) \
     FIELD(vec3, diffuse_through, FOR_TRAITS(TRAIT_DIFFUSE_TRANSMISSION)) \
     FIELD(vec2, alpha, FOR_TRAITS(TRAIT_MICROFACET)) \

@@ -106,8 +106,10 @@ FUNCTION Bsdf disney_from_inside(Inputs inputs, Bsdf bsdf) {
 }
 
 /* `index` is what material_seen() gives, and `from` points back along the path. No traits means a black surface. */
-FUNCTION Bsdf bsdf_at(Context scene, uint index, Hit hit, Surface surface, vec3 from) {
+FUNCTION Bsdf bsdf_at(Context scene, uint index, Hit hit, Surface surface, vec3 from, float outer_ior) {
     Material material = load_materials(scene, index);
+    bool immersed = has_flag(material.traits, scene.only.traits & TRAIT_SOLID) && outer_ior != 1.0f;
+    if (immersed) material.ior /= outer_ior;
     bool behind = dot(from, surface.normal) < 0.0f;
     Bsdf bsdf = black_bsdf();
     bsdf.normal = facing(surface.smooth_normal, facing(surface.normal, from));
@@ -145,6 +147,8 @@ FUNCTION Bsdf bsdf_at(Context scene, uint index, Hit hit, Surface surface, vec3 
     if (has_trait(scene, bsdf, TRAIT_MICROFACET)) {
         bsdf = with_interface(scene, material, inputs, with_roughness(scene, material, inputs, frame, bsdf));
         if (has_trait(scene, bsdf, TRAIT_COMPENSATED)) bsdf.diffuse *= 1.0f - passing;
+        /* Its albedo tables hold for air alone. */
+        if (immersed) bsdf.traits &= ~TRAIT_COMPENSATED, bsdf.diffuse *= 1.0f - bsdf.head_on;
         /* A bare metal is then known to be a pure mirror, if it is smooth. */
         if (largest(bsdf.diffuse) <= 0.0f) bsdf.traits &= ~TRAIT_DIFFUSE;
     }

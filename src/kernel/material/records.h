@@ -24,7 +24,8 @@
 #define TRAIT_DISNEY 0x10000u
 #define TRAIT_IMPORTANCE 0x20000u /* The path comes from a light. */
 #define TRAIT_RELIEF_SHADOWS 0x40000u
-#define TRAITS_ALL 0x7ffffu
+#define TRAIT_PHASE 0x80000u /* No surface, but a point of a medium. */
+#define TRAITS_ALL 0xfffffu
 
 #define TRAITS_TRANSMITTING (TRAIT_DIFFUSE_TRANSMISSION | TRAIT_THIN | TRAIT_SOLID)
 
@@ -32,6 +33,10 @@
 #define ALBEDO_ROWS 32u
 #define ALBEDO_COSINES 32u
 #define ALBEDO_COLUMNS (ALBEDO_COSINES + 1u)
+
+/* Flags that the packer adds. */
+#define MATERIAL_INVISIBLE 0x40000000u
+#define MATERIAL_CLEAR 0x80000000u /* A solid that only its IOR makes visible. */
 
 STRUCT(Material) {
     uint model, flags;
@@ -41,7 +46,8 @@ STRUCT(Material) {
     float alpha_cutoff, ior, coat_ior, iridescence_ior;
     float anisotropy_cosine, anisotropy_sine;
     float bump_step; /* In texture coordinates. */
-    Float3 conductor_eta, conductor_k, absorption;
+    Float3 conductor_eta, conductor_k;
+    uint exterior; /* The body in front, if it names its media; or NONE. */
     uint first_child, second_child;
     uint albedo_row, albedo_row_behind, coat_albedo_row, sheen_albedo_row; /* The first rows of its tables. */
 };

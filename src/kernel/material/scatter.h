@@ -2,6 +2,7 @@
 #ifndef KERNEL_MATERIAL_SCATTER_H
 #define KERNEL_MATERIAL_SCATTER_H
 #include "kernel/material/lobes.h"
+#include "kernel/medium/phase.h"
 
 STRUCT(Scattering) {
     vec3 diffuse, specular; /* f |cos|, of the diffuse lobes and of all others. */
@@ -30,8 +31,9 @@ FUNCTION Scattering spread_scattering(Context scene, Bsdf bsdf, Lobes lobes, vec
     if (has_trait(scene, bsdf, TRAIT_COMPENSATED | TRAIT_PLASTIC)) {
         bool refracts = has_trait(scene, bsdf, TRAIT_SOLID) && !up;
         Albedo albedo = base_albedo(scene, bsdf, abs(to.z));
-        float lost = refracts ? base_albedo(scene, bsdf_flipped(scene, bsdf), -to.z).lost * refraction_scale(scene, bsdf)
-                              : albedo.lost;
+        float lost = refracts
+                         ? base_albedo(scene, bsdf_flipped(scene, bsdf), -to.z).lost * refraction_scale(scene, bsdf)
+                         : albedo.lost;
         result.diffuse *= admitted_albedo(scene, bsdf, albedo);
         result.specular = ((up ? lobes.spread.metal : lobes.spread.thin) * (1.0f - albedo.white) +
                            (up ? lobes.spread.glass : lobes.spread.glass_through) * lost) *
@@ -75,8 +77,21 @@ FUNCTION Cover cover_between(Context scene, Bsdf bsdf, Lobes lobes, vec3 directi
     return lobes.cover;
 }
 
+FUNCTION float guided_density(Bsdf bsdf, vec3 direction) {
+    return bsdf.guided_share * dwivedi(bsdf.diffusion_length, dot(direction, bsdf.tangent));
+}
+
+/* In a medium, the normal points back along the path. The phase function counts as a diffuse lobe. */
+FUNCTION Scattering phase_scattering(Bsdf bsdf, Lobes lobes, vec3 direction) {
+    float value = henyey_greenstein(bsdf.anisotropy, -dot(direction, bsdf.normal));
+    Scattering found = {splat3(has_flag(lobes.wanted, LOBES_DIFFUSE) ? value : 0.0f), splat3(0.0f),
+                        (1.0f - bsdf.guided_share) * value + guided_density(bsdf, direction)};
+    return found;
+}
+
 /* Delta lobes add nothing. */
 FUNCTION Scattering bsdf_evaluate(Context scene, Bsdf bsdf, Lobes lobes, vec3 direction) {
+    if (has_trait(scene, bsdf, TRAIT_PHASE)) return phase_scattering(bsdf, lobes, direction);
     vec3 to = to_local(lobes.frame, direction);
     Cover cover = cover_between(scene, bsdf, lobes, direction);
     Scattering sum = add_facet_scattering(scene, bsdf, lobes, to, spread_scattering(scene, bsdf, lobes, to));
@@ -99,6 +114,7 @@ FUNCTION Scattering bsdf_evaluate(Context scene, Bsdf bsdf, Lobes lobes, vec3 di
 
 /* The density with which a path that came along `direction` would have left along `from`. */
 FUNCTION float bsdf_reverse_density(Context scene, Bsdf bsdf, vec3 from, vec3 direction) {
+    if (has_trait(scene, bsdf, TRAIT_PHASE)) bsdf.normal = direction;
     if (dot(direction, bsdf.normal) < 0.0f) bsdf = bsdf_flipped(scene, bsdf);
     return bsdf_evaluate(scene, bsdf, lobes_toward(scene, bsdf, direction, LOBES_ALL), from).density;
 }
@@ -164,7 +180,13 @@ FUNCTION BsdfSample bsdf_sample(Context scene, Bsdf bsdf, Lobes lobes, vec3 u) {
     /* The last lobe that has any weight also takes what rounding leaves over. */
     float spread = lobes.pick_up + lobes.pick_down, base = spread + lobes.pick_facets;
     BsdfSample drawn;
-    if (has_trait(scene, bsdf, TRAIT_COAT) && lobes.pick_coat > 0.0f && u.z >= base) {
+    if (has_trait(scene, bsdf, TRAIT_PHASE)) {
+        vec3 direction = u.z < bsdf.guided_share
+                             ? to_world(frame_around(bsdf.tangent), sample_dwivedi(bsdf.diffusion_length, u.xy))
+                             : -to_world(lobes.frame, sample_henyey_greenstein(bsdf.anisotropy, u.xy));
+        BsdfSample in_medium = {direction, splat3(0.0f), splat3(0.0f), 0.0f, SCATTER_VALID};
+        drawn = in_medium;
+    } else if (has_trait(scene, bsdf, TRAIT_COAT) && lobes.pick_coat > 0.0f && u.z >= base) {
         drawn = sample_coat(scene, bsdf, lobes, u.xy);
     } else if (has_trait(scene, bsdf, TRAIT_MICROFACET) && lobes.pick_facets > 0.0f && u.z >= spread) {
         drawn = sample_facets(scene, bsdf, lobes, u.xy, reuse(u.z, spread, lobes.pick_facets));

@@ -160,8 +160,10 @@ static Sphere sphere_of(const Transform *t, uint32_t shape) {
 }
 
 static Shape shape_of(const Packer *packer, const SceneInstance *instance, const Placement *placement) {
-    Shape shape = {
-        .material = instance->material, .flags = packer->shape_flags[instance->material], .object = instance->object};
+    Shape shape = {.material = instance->material,
+                   .flags = packer->shape_flags[instance->material],
+                   .object = instance->object,
+                   .body = NONE};
     bool mirrored = transform_determinant(&instance->to_world) < 0;
     if (mirrored) shape.flags |= SHAPE_MIRRORED;
     /* An instance's normal comes through the inverse transpose, which a mirror does not turn over. */

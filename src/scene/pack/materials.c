@@ -96,6 +96,19 @@ static uint32_t shape_flags_of(const Packer *packer, const Material *material, c
     return opacity <= 0 ? NONE : opacity < 1 ? flags | SHAPE_MASKED : flags;
 }
 
+static bool is_one(const Input *inputs, uint32_t which) {
+    return !is_textured(inputs, which) && largest(abs(unpack3(inputs[which].value) - 1)) == 0;
+}
+
+static bool is_clear_solid(const Material *material, const Input *inputs) {
+    bool all_glass =
+        material->model == MODEL_GLASS ||
+        (material->model == MODEL_GLTF && is_one(inputs, INPUT_TRANSMISSION) && !is_used(inputs, INPUT_METALLIC));
+    return all_glass &&
+           (material->traits & (TRAIT_SOLID | TRAIT_COAT | TRAIT_SHEEN | TRAIT_IRIDESCENCE)) == TRAIT_SOLID &&
+           is_one(inputs, INPUT_COLOR) && is_one(inputs, INPUT_OPACITY);
+}
+
 static bool pack_material(Packer *packer, size_t index, AlbedoTables *tables, Error *error) {
     const SceneMaterial *given = &packer->scene->materials.items[index];
     PackedScene *packed = packer->packed;
@@ -113,7 +126,7 @@ static bool pack_material(Packer *packer, size_t index, AlbedoTables *tables, Er
                            .bump_step = bump_step(packed, inputs[INPUT_HEIGHT]),
                            .conductor_eta = pack3(rgb_of(given->conductor_eta)),
                            .conductor_k = pack3(rgb_of(given->conductor_k)),
-                           .absorption = pack3(rgb_of(given->interior.absorption)),
+                           .exterior = NONE,
                            .first_child = given->children[0],
                            .second_child = given->children[1]};
     for (uint32_t which = 0; which < INPUT_COUNT; which++)
@@ -122,14 +135,17 @@ static bool pack_material(Packer *packer, size_t index, AlbedoTables *tables, Er
     material->traits = blends ? packed->tables.materials[given->children[0]].traits |
                                     packed->tables.materials[given->children[1]].traits
                               : traits_of(given, inputs);
-    uint32_t flags = packer->shape_flags[index] = shape_flags_of(packer, material, inputs);
+    uint32_t flags = shape_flags_of(packer, material, inputs);
+    if (flags == NONE) material->flags |= MATERIAL_INVISIBLE, material->emits = false, material->traits = 0;
+    if (is_clear_solid(material, inputs)) material->flags |= MATERIAL_CLEAR;
+    bool may_be_unseen = flags == NONE || (material->flags & MATERIAL_CLEAR && abs(material->ior - 1) < 1e-4f);
+    if (may_be_unseen && material_bounds_a_body(given, material)) flags = SHAPE_SEE_THROUGH;
+    packer->shape_flags[index] = flags;
 
     packed->uses.traits |= material->traits;
     if (blends) packed->uses.features |= FEATURE_BLENDS;
     if (material->emits) packed->uses.features |= FEATURE_EMISSION;
     if (given->flags & MATERIAL_CULLED_BEHIND) packed->uses.features |= FEATURE_CULLING;
-    if (material->traits & TRAIT_SOLID && largest(rgb_of(given->interior.absorption)) > 0)
-        packed->uses.features |= FEATURE_ABSORPTION;
     if (flags != NONE && flags & SHAPE_MASKED) packed->uses.features |= FEATURE_MASKS;
     if (flags != NONE && flags & SHAPE_SEE_THROUGH) packed->uses.features |= FEATURE_SEE_THROUGH;
     return blends || ask_for_albedos(material, inputs, tables, error);

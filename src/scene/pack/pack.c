@@ -25,7 +25,8 @@ bool scene_pack(const Scene *scene, const PackOptions *options, PackedScene *pac
     Packer packer = {.scene = scene, .options = options, .packed = packed};
     pack_options(&packer);
     bool ok = pack_inputs(&packer, error) && pack_materials(&packer, error) && pack_geometry(&packer, error) &&
-              pack_camera(&packer, error) && pack_sky(&packer, error) && pack_lights(&packer, error);
+              pack_camera(&packer, error) && pack_sky(&packer, error) && pack_lights(&packer, error) &&
+              pack_bodies(&packer, error);
     free(packer.shape_flags), free(packer.primitives);
     if (!ok) packed_scene_free(packed);
     return ok;

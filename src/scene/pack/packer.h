@@ -35,3 +35,6 @@ bool pack_geometry(Packer *packer, Error *error);
 bool pack_camera(Packer *packer, Error *error);
 bool pack_sky(Packer *packer, Error *error);
 bool pack_lights(Packer *packer, Error *error);
+bool pack_bodies(Packer *packer, Error *error);
+
+bool material_bounds_a_body(const SceneMaterial *given, const Material *material);
