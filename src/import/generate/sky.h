@@ -10,7 +10,7 @@ typedef struct {
 
 /* Radians. An azimuth of 0 is toward -z, and a quarter turn is toward +x, as north and east are on a map. */
 Double3 sky_sun_direction(double elevation, double azimuth);
-/* The sun 30 degrees up, a turbidity of 2.5 and an albedo of 0.3. */
+/* The sun 30 degrees up, a turbidity of 2 and an albedo of 0.3. */
 SkyOptions sky_options_default(void);
 
 /* Makes an image for SceneSky, in cd/m², to be used with the identity transform. It does not hold the sun's disc: that
