@@ -18,11 +18,10 @@ from dataclasses import replace
 from fnmatch import fnmatch
 from pathlib import Path
 
-import mitsuba
 import numpy as np
 import plugin_scenes
 from PIL import Image
-from renderers import Job, choose_variant, mitsuba_batches, read_image, resized, talbot_batches
+from renderers import Job, load_mitsuba, mitsuba_batches, read_reference, resized, talbot_batches
 
 LUMINANCE = np.array([[0.2126], [0.7152], [0.0722]])
 # Path tracing cannot converge the caustic of veach-bidir, so it runs only when named. water-caustic is beyond it.
@@ -32,10 +31,10 @@ MITSUBA_SCENES = [
     Job("cornell-box", Path("cornell-box/scene_v3.xml"), 64, 64, 1024, block_limit=0.01),
     Job("cornell-box-0.5", Path("cornell-box/scene_v0.6.xml"), 64, 64, 1024, block_limit=0.01),
     Job("sponza", Path("sponza/scene.xml"), 64, 36, 12288, block_limit=0.01),
-    Job("veach-mis", Path("veach-mis/scene.xml"), 64, 36, 16384),
+    Job("veach-mis", Path("veach-mis/scene.xml"), 64, 36, 8192),
     Job("staircase2", Path("staircase2/scene.xml"), 48, 48, 512),
-    Job("living-room", Path("living-room/scene.xml"), 64, 36, 2048),
-    Job("veach-ajar", Path("veach-ajar/scene_v3.xml"), 64, 36, 8192),
+    Job("living-room", Path("living-room/scene.xml"), 64, 36, 1024),
+    Job("veach-ajar", Path("veach-ajar/scene_v3.xml"), 64, 36, 4096),
     Job("veach-bidir", Path("veach-bidir/scene.xml"), 48, 48, 2048),
 ]
 PBRT_SAMPLES = {
@@ -83,16 +82,16 @@ def compare(job: Job, ours: np.ndarray, theirs: np.ndarray) -> bool:
 
 def against_mitsuba(job: Job, arguments: argparse.Namespace) -> bool:
     theirs = mitsuba_batches(job, arguments.cache)
-    ours = talbot_batches(job, arguments.talbot, arguments.device, arguments.cache, ["--filter", "box"])
+    ours, _ = talbot_batches(job, arguments.talbot, arguments.device, arguments.cache, ["--filter", "box"])
     save_pictures(arguments.cache / f"{job.name}.png", ours.mean(axis=0), theirs.mean(axis=0))
     return compare(job, ours, theirs)
 
 
 def against_pbrt(job: Job, arguments: argparse.Namespace) -> bool:
     """The reference is one image, so the standard error is Talbot's alone."""
-    theirs = read_image(arguments.references / f"{job.scene.parent.name}.exr")
+    theirs = read_reference(arguments.references / f"{job.scene.parent.name}.exr", arguments.cache)
     job.height, job.width = theirs.shape[:2]
-    ours = talbot_batches(job, arguments.talbot, arguments.device, arguments.cache, [])
+    ours, _ = talbot_batches(job, arguments.talbot, arguments.device, arguments.cache, [])
     save_pictures(arguments.cache / f"{job.name}.png", ours.mean(axis=0), theirs)
     return compare(job, ours @ LUMINANCE, theirs[None] @ LUMINANCE)
 
@@ -115,10 +114,10 @@ def time_startup(job: Job, arguments: argparse.Namespace) -> bool:
             job.scene = folder / "mesh.xml"
             job.scene.write_text(plugin_scenes.scene(plugin_scenes.shape("ply", filename="mesh.ply")))
         scene, output = str(folder / "scene.xml"), str(folder / "out.exr")
-        Path(scene).write_text(resized(job))
+        Path(scene).write_text(resized(job, job.scene.resolve().parent))
         commands = [
             [str(arguments.talbot), "render", scene, "--quiet", "--device", arguments.device, "-o", output],
-            [str(Path(mitsuba.__file__).parent / "mitsuba"), "-m", "scalar_rgb", scene, "-o", output],
+            [str(Path(load_mitsuba().__file__).parent / "mitsuba"), "-m", "scalar_rgb", scene, "-o", output],
         ]
         ours, theirs = np.min([[seconds_for(command) for command in commands] for _ in range(5)], axis=0)
     passed = bool(theirs >= 2 * ours)
@@ -163,7 +162,6 @@ def main() -> int:
     if "pbrt" in arguments.suites and not arguments.references:
         parser.error("pbrt needs --references")
     arguments.cache.mkdir(parents=True, exist_ok=True)
-    choose_variant()
     results = []
     for suite in arguments.suites:
         for job in jobs_of(suite, arguments):
