@@ -3,6 +3,8 @@
 plugins  a small scene for each Mitsuba plugin, against Mitsuba 3; needs no scenes
 mitsuba  the scenes of SCENES/mitsuba, against Mitsuba 3
 pbrt     the scenes of SCENES/pbrt, against REFERENCES/NAME.exr
+jade     the Dragon of SCENES/mesh in jade, against Mitsuba 3
+race     the time to equal error on that scene, against Mitsuba 3
 startup  the time from launch to a first sample, against Mitsuba 3
 
 Needs the Python packages mitsuba, numpy and pillow. Each pair of pictures is saved in the cache folder, Talbot's first.
@@ -18,11 +20,13 @@ from dataclasses import replace
 from fnmatch import fnmatch
 from pathlib import Path
 
+import jade
 import numpy as np
 import plugin_scenes
 from PIL import Image
 from renderers import Job, load_mitsuba, mitsuba_batches, read_reference, resized, talbot_batches
 
+DRAGON = "mesh/dragon/dragon_vrip.ply.gz"
 LUMINANCE = np.array([[0.2126], [0.7152], [0.0722]])
 # Path tracing cannot converge the caustic of veach-bidir, so it runs only when named. water-caustic is beyond it.
 ON_REQUEST = {"veach-bidir", "pbrt-veach-bidir"}
@@ -96,6 +100,10 @@ def against_pbrt(job: Job, arguments: argparse.Namespace) -> bool:
     return compare(job, ours @ LUMINANCE, theirs[None] @ LUMINANCE)
 
 
+def race(job: Job, arguments: argparse.Namespace) -> bool:
+    return jade.race(job, arguments.talbot, arguments.device, arguments.cache)
+
+
 def seconds_for(command: list[str]) -> float:
     start = time.perf_counter()
     subprocess.run(command, check=True, capture_output=True)
@@ -133,6 +141,8 @@ def jobs_of(suite: str, arguments: argparse.Namespace) -> list[Job]:
         return [Job(name, path, 64, 48, 512) for name, path in paths.items()]
     if suite == "mitsuba":
         return [replace(job, scene=scenes / "mitsuba" / job.scene) for job in MITSUBA_SCENES]
+    if suite in ("jade", "race"):
+        return [Job("jade", jade.write_scene(scenes / DRAGON, arguments.cache / "jade"), 64, 48, 64)]
     if suite == "pbrt":
         return [
             Job(f"pbrt-{name}", scenes / "pbrt" / name / "scene-v4.pbrt", 0, 0, samples, 0.03, 0.08)
@@ -141,13 +151,20 @@ def jobs_of(suite: str, arguments: argparse.Namespace) -> list[Job]:
     files = {
         "sponza": "mitsuba/sponza/scene.xml",
         "living-room": "mitsuba/living-room/scene.xml",
-        "dragon": "mesh/dragon/dragon_vrip.ply.gz",
+        "dragon": DRAGON,
     }
     return [Job(name, scenes / path, 32, 18, 1) for name, path in files.items()]
 
 
 def main() -> int:
-    checks = {"plugins": against_mitsuba, "mitsuba": against_mitsuba, "pbrt": against_pbrt, "startup": time_startup}
+    checks = {
+        "plugins": against_mitsuba,
+        "mitsuba": against_mitsuba,
+        "pbrt": against_pbrt,
+        "jade": against_mitsuba,
+        "race": race,
+        "startup": time_startup,
+    }
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("suites", nargs="+", choices=checks)
     parser.add_argument("--scenes", type=Path)

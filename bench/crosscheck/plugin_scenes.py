@@ -39,6 +39,12 @@ def bitmap(filename: str, **values: object) -> str:
     return plugin("texture", "bitmap", name="", filename=filename, **values)
 
 
+def medium(absorption: tuple[float, ...], scattering: tuple[float, ...], g: float) -> str:
+    extinction = tuple(a + s for a, s in zip(absorption, scattering, strict=True))
+    albedo = tuple(round(s / t, 6) for s, t in zip(scattering, extinction, strict=True))
+    return plugin("medium", "homogeneous", plugin("phase", "hg", g=g), sigma_t=extinction, albedo=albedo)
+
+
 def placed(*steps: str) -> str:
     return f'<transform name="to_world">{"".join(f"<{step}/>" for step in steps)}</transform>'
 
@@ -60,8 +66,11 @@ GOLD = bsdf("roughconductor", material="Au", alpha=0.25, distribution="ggx")
 UV_TURN = '<transform ><scale x="2" y="1.5"/><rotate z="1" angle="20"/><translate x="-0.3" y="0.1"/></transform>'
 
 
-def scene(*parts: str, camera: str = CAMERA, lights: str = LIGHTS, version: str = "3.0.0") -> str:
-    integrator = plugin("integrator", "volpath" if "<medium" in "".join(parts) else "path", max_depth=24)
+def scene(*parts: str, camera: str = CAMERA, lights: str = LIGHTS, version: str = "3.0.0", depth: int = 24) -> str:
+    if "<medium" in "".join(parts):  # Mitsuba's roulette would make long walks very noisy.
+        integrator = plugin("integrator", "volpath", max_depth=depth, rr_depth=depth)
+    else:
+        integrator = plugin("integrator", "path", max_depth=depth)
     return f'<scene version="{version}">\n{integrator}{camera}{lights}{FLOOR}{"".join(parts)}</scene>\n'
 
 
@@ -142,6 +151,24 @@ def shape_scenes() -> dict[str, str]:
     ink = plugin("medium", "homogeneous", albedo=(0.0, 0.0, 0.0), sigma_t=(0.1, 0.3, 0.6), scale=1.5)
     scenes["absorbing-medium"] = scene(shape("sphere", bsdf("dielectric"), interior=ink))
     return scenes
+
+
+def medium_scenes() -> dict[str, str]:
+    fog, haze = medium((0.1,) * 3, (1.5,) * 3, 0.6), medium((0.01,) * 3, (0.12,) * 3, 0.3)
+    dye, milk = medium((0.1, 0.6, 1.5), (2.5, 1.2, 0.6), -0.3), medium((0.02, 0.05, 0.3), (4, 5, 6), 0.4)
+    null, frosted = bsdf("null"), bsdf("roughdielectric", distribution="ggx", alpha=0.2)
+    bulb = emitter("point", position='<point value="1.5,1.5,-1"/>', intensity=6.0)
+    room = shape("cube", placed('scale value="6"'), null, interior=haze)
+    inside = CAMERA.replace("</sensor>", '<ref id="haze"/></sensor>')
+    core = shape("cube", placed('scale value="0.5"'), bsdf("dielectric", int_ior=1.3), interior=milk, exterior=dye)
+    return {
+        "medium-fog": scene(shape("sphere", null, interior=fog), bulb),
+        "medium-one-bounce": scene(shape("sphere", null, interior=fog), bulb, depth=2),
+        "medium-coloured": scene(shape("cube", placed(*TILT), null, interior=dye)),
+        "medium-subsurface": scene(shape("sphere", frosted, interior=milk)),
+        "medium-nested": scene(shape("sphere", null, interior=dye), core),
+        "medium-camera": scene(room.replace("<medium ", '<medium id="haze" '), shape("sphere", RED), camera=inside),
+    }
 
 
 def emitter_scenes() -> dict[str, str]:
@@ -232,7 +259,7 @@ def write_scenes(folder: Path) -> dict[str, Path]:
     folder.mkdir(parents=True, exist_ok=True)
     write_images(folder)
     write_meshes(folder)
-    scenes = bsdf_scenes() | shape_scenes() | emitter_scenes() | other_scenes()
+    scenes = bsdf_scenes() | shape_scenes() | medium_scenes() | emitter_scenes() | other_scenes()
     for name, text in scenes.items():
         (folder / f"{name}.xml").write_text(text)
     return {name: folder / f"{name}.xml" for name in scenes}

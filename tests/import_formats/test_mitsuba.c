@@ -154,7 +154,42 @@ TEST(a_medium_absorbs_only_under_a_volume_integrator) {
             "<rgb name='sigma_t' value='1,2,3'/><float name='scale' value='2'/></medium>")
     EXPECT_RGB(material_of(load(SCENE(INK "<integrator type='volpath'/>")), 0)->interior.absorption, 2, 4, 6, 0);
     EXPECT_RGB(material_of(load(SCENE(INK "<integrator type='path'/>")), 0)->interior.absorption, 0, 0, 0, 0);
-    refused(SCENE(ON_CUBE("<medium type='homogeneous' name='interior'/>")), 2, "scatters");
+}
+
+TEST(media_fill_the_sides_of_a_shape_and_surround_the_sensor) {
+    const Scene *scene =
+        load(SCENE("<medium type='homogeneous' id='fog'><float name='sigma_t' value='4'/><phase type='hg'/></medium>"
+                   "<sensor type='perspective'><ref id='fog'/></sensor>" ON_CUBE(
+                       "<bsdf type='null'/><ref name='exterior' id='fog'/>") ON_CUBE("")));
+    EXPECT_RGB(scene->at_camera.scattering, 3, 3, 3, 0);
+    EXPECT_RGB(material_of(scene, 0)->exterior.absorption, 1, 1, 1, 0);
+    EXPECT_NEAR(material_of(scene, 0)->exterior.anisotropy, 0.8, 1e-6);
+    assert_true(material_of(scene, 0)->flags & MATERIAL_NAMES_MEDIA);
+    assert_int_equal(material_of(scene, 1)->flags & (MATERIAL_NAMES_MEDIA | MATERIAL_RELATIVE_IOR),
+                     MATERIAL_RELATIVE_IOR);
+    scene = load(
+        "<scene version='0.6.0'>" ON_CUBE("<medium type='homogeneous' name='interior'><rgb name='sigmaS' "
+                                          "value='1,2,3'/><spectrum name='sigmaA' value='0'/></medium>") "</scene>");
+    EXPECT_RGB(material_of(scene, 0)->interior.scattering, 1, 2, 3, 0);
+    assert_true(input_is_zero(material_of(scene, 0)->inputs[INPUT_OPACITY]));
+#define MEDIUM(inner) SCENE(ON_CUBE("<medium type='homogeneous' name='interior'>" inner "</medium>"))
+    refused(MEDIUM("<float name='albedo' value='1.1'/>"), 2, "absorption is negative");
+    refused(MEDIUM("<phase type='hg'><float name='g' value='1'/></phase>"), 2, "g must be");
+}
+
+/* The directions are those that Mitsuba 3.9 gives. */
+TEST(the_sun_stands_where_mitsuba_puts_it) {
+    const Scene *scene = load(SCENE("<emitter type='sunsky'/>"));
+    EXPECT_VECTOR(-double3_unit(scene->lights.items[0].direction), 0.0514, 0.6917, 0.7203, 1e-3);
+    assert_true(sky_toward(scene, (Double3){0, 0, 1}).z > 0 && sky_toward(scene, (Double3){1, 0, -0.1}).z == 0);
+    scene = load(SCENE("<emitter type='sunsky'><float name='hour' value='8'/><integer name='month' value='1'/><float "
+                       "name='latitude' value='-30'/>"
+                       "<float name='longitude' value='20'/><float name='timezone' value='2'/></emitter>"));
+    EXPECT_VECTOR(-double3_unit(scene->lights.items[0].direction), 0.1795, -0.8813, 0.4372, 1e-3);
+    scene = load(
+        "<scene version='0.6.0'><emitter type='sun'><vector name='sunDirection' value='0,3,4'/></emitter></scene>");
+    EXPECT_VECTOR(-double3_unit(scene->lights.items[0].direction), 0, 0.6, 0.8, 1e-6);
+    assert_int_equal(scene->sky.image, NONE);
 }
 
 TEST(all_that_is_unsupported_is_listed_and_lenient_renders_it) {
@@ -254,6 +289,8 @@ int main(void) {
         cmocka_unit_test(only_twosided_surfaces_have_a_back),
         cmocka_unit_test(an_emitter_on_a_null_surface_shines_and_lets_light_through),
         cmocka_unit_test(twosided_mirrors_a_bump_map_only_from_outside_it),
+        cmocka_unit_test(media_fill_the_sides_of_a_shape_and_surround_the_sensor),
+        cmocka_unit_test(the_sun_stands_where_mitsuba_puts_it),
         cmocka_unit_test(a_mirror_turns_only_a_mesh_without_normals_inside_out),
         cmocka_unit_test(old_names_and_values_are_understood),
         cmocka_unit_test(spectra_become_the_colours_that_mitsuba_gives),

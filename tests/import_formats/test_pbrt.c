@@ -192,6 +192,19 @@ TEST(names_may_be_used_before_they_are_defined) {
     assert_true(input_is_zero(scene->materials.items[mix->children[1]].inputs[INPUT_OPACITY]));
 }
 
+TEST(only_a_shape_with_two_media_changes_the_medium) {
+    const Scene *scene = load(
+        "MakeNamedMedium 'fog' 'string type' 'homogeneous' 'rgb sigma_s' [1 2 3] 'float scale' 2 'float g' -.5\n"
+        "MediumInterface 'fog' Camera 'perspective' " WORLD BALL "MediumInterface '' 'fog' Material 'interface'" BALL);
+    EXPECT_RGB(scene->at_camera.scattering, 2, 4, 6, 0);
+    assert_false(material_of(scene, 0)->flags & MATERIAL_NAMES_MEDIA);
+    const SceneMaterial *bubble = material_of(scene, 1);
+    assert_true(bubble->flags & MATERIAL_NAMES_MEDIA && input_is_zero(bubble->inputs[INPUT_OPACITY]));
+    EXPECT_RGB(bubble->interior.absorption, 0, 0, 0, 0);
+    EXPECT_RGB(bubble->exterior.absorption, 2, 2, 2, 0);
+    EXPECT_NEAR(bubble->exterior.anisotropy, -0.5, 0);
+}
+
 TEST(a_coat_darkens_only_by_what_its_layer_loses) {
     const Scene *scene = load(WORLD "Material 'coateddiffuse' 'float thickness' 0 'integer maxdepth' 999" BALL
                                     "Material 'coateddiffuse' 'float eta' 1 'float thickness' .1" BALL
@@ -257,6 +270,7 @@ int main(void) {
         cmocka_unit_test(textures_start_at_the_bottom_and_combine),
         cmocka_unit_test(a_float_texture_is_alpha_only_if_its_image_has_any),
         cmocka_unit_test(names_may_be_used_before_they_are_defined),
+        cmocka_unit_test(only_a_shape_with_two_media_changes_the_medium),
         cmocka_unit_test(a_coat_darkens_only_by_what_its_layer_loses),
         cmocka_unit_test(all_that_is_unsupported_is_listed_and_lenient_renders_it),
         cmocka_unit_test(broken_files_are_refused_at_their_line),

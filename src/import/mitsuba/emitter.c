@@ -21,8 +21,7 @@ static void add_light(Mitsuba *mitsuba, Plugin *emitter, SceneLightKind kind) {
 
 static void add_sky(Mitsuba *mitsuba, Plugin *emitter) {
     Reading *reading = &mitsuba->reading;
-    if (mitsuba->has_sky) REFUSE(reading, emitter->where, "a scene can have only one environment emitter");
-    mitsuba->has_sky = true;
+
     /* The middle of Mitsuba's map is +z, and of ours +x. */
     Transform turn = transform_from_columns((Double3){0, 0, 1}, (Double3){0, 1, 0}, (Double3){-1, 0, 0}, 0);
     SceneSky sky = {.image = NONE, .to_world = transform_compose(mitsuba_transform(emitter, "to_world"), turn)};
@@ -41,12 +40,20 @@ static void add_sky(Mitsuba *mitsuba, Plugin *emitter) {
 void mitsuba_emitter(Mitsuba *mitsuba, Plugin *emitter) {
     static const SceneLightKind kinds[] = {LIGHT_POINT, LIGHT_SPOT, LIGHT_DIRECTIONAL};
     int light = word_index("point spot directional", emitter->type);
+    if (plugin_is(emitter, "constant envmap sky sunsky")) {
+        if (mitsuba->has_sky)
+            REFUSE(&mitsuba->reading, emitter->where, "a scene can have only one environment emitter");
+        mitsuba->has_sky = true;
+    }
     if (light >= 0)
         add_light(mitsuba, emitter, kinds[light]);
     else if (plugin_is(emitter, "constant envmap"))
         add_sky(mitsuba, emitter);
+    else if (plugin_is(emitter, "sky sun sunsky"))
+        mitsuba_sunsky(mitsuba, emitter);
     else if (!plugin_is(emitter, "area")) /* That one counts once a shape refers to it. */
         plugin_unsupported(emitter);
+    mitsuba_child(emitter, "medium"); /* Only paths that start on it would need that. */
     plugin_ignore(emitter, "sampling_weight radiance");
     plugin_report_unused(emitter);
 }

@@ -50,5 +50,8 @@ bool mitsuba_named_conductor(const char *name, Double3 *eta, Double3 *k);
 void mitsuba_shape(Mitsuba *mitsuba, Plugin *shape);
 bool mitsuba_read_serialized(const char *path, uint32_t part, unsigned threads, SceneMesh *mesh, Error *error);
 void mitsuba_emitter(Mitsuba *mitsuba, Plugin *emitter);
+void mitsuba_sunsky(Mitsuba *mitsuba, Plugin *emitter);
+/* NULL is clear air. */
+SceneMedium mitsuba_medium(Mitsuba *mitsuba, Plugin *medium);
 void mitsuba_sensor(Mitsuba *mitsuba, Plugin *sensor);
 void mitsuba_integrator(Mitsuba *mitsuba, Plugin *integrator);

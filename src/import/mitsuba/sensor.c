@@ -79,14 +79,16 @@ void mitsuba_sensor(Mitsuba *mitsuba, Plugin *sensor) {
         plugin_unsupported(sensor);
 
     Plugin *film = mitsuba_child(sensor, "film"), *sampler = mitsuba_child(sensor, "sampler");
+    Plugin *medium = mitsuba_child(sensor, "medium");
     if (!mitsuba->has_sensor) {
         SceneSettings *settings = &importer->scene->settings;
         settings->camera = (uint32_t)importer->scene->cameras.count;
         read_film(film, settings);
+        if (!mitsuba->ignores_media) importer->scene->at_camera = mitsuba_medium(mitsuba, medium);
         if (sampler) settings->samples = (uint32_t)plugin_integer(sampler, "sample_count", 4, 1, INT32_MAX);
     }
     mitsuba->has_sensor = true;
-    if (mitsuba->ignores_media) mitsuba_child(sensor, "medium");
+
     plugin_ignore(sensor, "shutter_open shutter_close focus_distance");
     plugin_report_unused(sensor);
     reading_check(&mitsuba->reading, importer_add_camera(importer, &camera, sensor->id));

@@ -96,24 +96,6 @@ static void read_geometry(Mitsuba *mitsuba, Plugin *shape, SceneInstance *instan
     instance->to_world = transform_compose(instance->to_world, local);
 }
 
-/* Only a medium that does nothing but absorb has a place in the model. */
-static void read_interior(Mitsuba *mitsuba, Plugin *medium, SceneMaterial *material) {
-    if (!plugin_is(medium, "homogeneous")) return plugin_unsupported(medium);
-    bool legacy = plugin_has(medium, "sigma_a");
-    Double3 absorption = mitsuba_constant(mitsuba, medium, legacy ? "sigma_a" : "sigma_t", AS_COLOR, 1);
-    Double3 scattering = mitsuba_constant(mitsuba, medium, legacy ? "sigma_s" : "albedo", AS_COLOR, 0.75f);
-    absorption *= plugin_bounded(medium, "scale", 1, 0, INFINITY);
-    if (double3_length(scattering * (legacy ? 1 : absorption)) > 0)
-        PROBLEM(&mitsuba->reading, medium->where, "a medium that scatters light is not supported");
-    else if (!(material->flags & MATERIAL_SOLID))
-        PROBLEM(&mitsuba->reading, medium->where, "a medium is supported only behind a surface that refracts");
-    else
-        store_rgb(material->interior.absorption, absorption);
-    mitsuba_child(medium, "phase");
-    plugin_ignore(medium, "sample_emitters has_spectral_extinction g");
-    plugin_report_unused(medium);
-}
-
 static void read_area_emitter(Mitsuba *mitsuba, Plugin *emitter, SceneMaterial *material) {
     if (!plugin_is(emitter, "area")) return plugin_unsupported(emitter);
     build_emitter(&mitsuba->reading, material, mitsuba_input(mitsuba, emitter, "radiance", AS_EMISSION, 1));
@@ -122,20 +104,29 @@ static void read_area_emitter(Mitsuba *mitsuba, Plugin *emitter, SceneMaterial *
     mitsuba->has_area_lights = true;
 }
 
+static Plugin *medium_of(Plugin *shape, const char *side) {
+    const Parameter *parameter = plugin_find(shape, side, VALUE_PLUGIN);
+    return parameter ? parameter->plugin : NULL;
+}
+
 static uint32_t read_material(Mitsuba *mitsuba, Plugin *shape) {
     Reading *reading = &mitsuba->reading;
     Plugin *bsdf = mitsuba_child(shape, "bsdf"), *emitter = mitsuba_child(shape, "emitter");
-    if (mitsuba->ignores_media && (plugin_has(shape, "interior") || plugin_has(shape, "exterior"))) {
-        NOTE(reading, shape->where, "media are left out, as the file's integrator leaves them out");
-        plugin_ignore(shape, "interior exterior");
-    }
-    const Parameter *interior = mitsuba->ignores_media ? NULL : plugin_find(shape, "interior", VALUE_PLUGIN);
+    Plugin *interior = medium_of(shape, "interior"), *exterior = medium_of(shape, "exterior");
+    bool has_media = interior || exterior;
     uint32_t index = bsdf ? mitsuba_bsdf(mitsuba, bsdf) : NONE;
-    if (reading->failed || (bsdf && !emitter && !interior)) return index;
+    if (reading->failed || (bsdf && !emitter && !has_media)) return index;
     SceneMaterial material =
         bsdf ? reading->importer->scene->materials.items[index] : mitsuba_diffuse(emitter ? 0 : 0.5f);
+    /* In Mitsuba 0.x, a medium's boundary with no BSDF is invisible. */
+    if (!bsdf && !emitter && has_media && mitsuba->legacy) material.inputs[INPUT_OPACITY] = input_scalar(0);
     if (emitter) read_area_emitter(mitsuba, emitter, &material);
-    if (interior) read_interior(mitsuba, interior->plugin, &material);
+    if (has_media && mitsuba->ignores_media) {
+        NOTE(reading, shape->where, "media are left out, as the file's integrator leaves them out");
+    } else if (has_media) {
+        material.interior = mitsuba_medium(mitsuba, interior), material.exterior = mitsuba_medium(mitsuba, exterior);
+        material.flags |= MATERIAL_NAMES_MEDIA;
+    }
     return build_material(reading, &material, bsdf);
 }
 

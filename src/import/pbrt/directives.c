@@ -104,6 +104,7 @@ static void on_setting(const Statement *statement) {
     if (!transform_invert(&pbrt->state.transform, &pbrt->camera_to_world))
         REFUSE(statement->reading, statement->where, "the camera's transform has no inverse");
     name_coordinates(pbrt, "camera", pbrt->camera_to_world);
+    pbrt->camera_medium = pbrt->state.surface.outside;
 }
 
 static void on_option(const Statement *statement) {

@@ -191,39 +191,34 @@ static uint32_t convert(Pbrt *pbrt, Plugin *plugin) {
     return plugin->index = build_material(&pbrt->reading, &material, plugin);
 }
 
-/* Only a medium that does nothing but absorb has a place in the model. */
-static void read_interior(Pbrt *pbrt, Plugin *medium, SceneMaterial *material) {
-    if (!plugin_is(medium, "homogeneous")) return plugin_unsupported(medium);
-    Double3 absorption = pbrt_constant(pbrt, medium, "sigma_a", 1) * plugin_bounded(medium, "scale", 1, 0, INFINITY);
-    if (double3_length(pbrt_constant(pbrt, medium, "sigma_s", 1)) > 0 ||
-        double3_length(pbrt_constant(pbrt, medium, "Le", 0)) > 0)
-        PROBLEM(&pbrt->reading, medium->where, "a medium that scatters or emits light is not supported");
-    else if (!(material->flags & MATERIAL_SOLID))
-        PROBLEM(&pbrt->reading, medium->where, "a medium is supported only behind a surface that refracts");
-    else
-        store_rgb(material->interior.absorption, absorption);
-    plugin_ignore(medium, "g Lescale");
-    plugin_report_unused(medium);
-}
-
-static Plugin *inner_medium(Pbrt *pbrt, Surface surface) {
-    if (!surface.inside || (!*surface.inside->type && !*surface.outside->type)) return NULL;
+SceneMedium pbrt_medium(Pbrt *pbrt, const Plugin *name) {
+    Plugin *medium = name && *name->type ? pbrt_named(pbrt, NAMED_MEDIUM, name->type, name->where) : NULL;
+    if (!medium) return (SceneMedium){0};
     if (pbrt->ignores_media) {
-        NOTE(&pbrt->reading, surface.inside->where, "media are left out, as the file's integrator leaves them out");
-        return NULL;
+        NOTE(&pbrt->reading, name->where, "media are left out, as the file's integrator leaves them out");
+        return (SceneMedium){0};
     }
-    if (*surface.outside->type)
-        PROBLEM(&pbrt->reading, surface.outside->where, "a medium outside a shape is not supported");
-    return *surface.inside->type ? pbrt_named(pbrt, NAMED_MEDIUM, surface.inside->type, surface.inside->where) : NULL;
+    if (!plugin_is(medium, "homogeneous")) return plugin_unsupported(medium), (SceneMedium){0};
+    if (double3_length(pbrt_constant(pbrt, medium, "Le", 0)) > 0)
+        PROBLEM(&pbrt->reading, medium->where, "a medium that emits light is not supported");
+    Double3 absorption = pbrt_constant(pbrt, medium, "sigma_a", 1),
+            scattering = pbrt_constant(pbrt, medium, "sigma_s", 1);
+    SceneMedium result = build_medium(medium, absorption, scattering, plugin_number(medium, "g", 0));
+    plugin_ignore(medium, "Lescale");
+    plugin_report_unused(medium);
+    return result;
 }
 
 uint32_t pbrt_material(Pbrt *pbrt, Look *look, const SceneInstance *shape) {
     Reading *reading = &pbrt->reading;
-    Plugin *plugin = look->surface.material, *light = look->surface.light, *medium = inner_medium(pbrt, look->surface);
+    Plugin *plugin = look->surface.material, *light = look->surface.light;
+    /* With the same medium on both sides, a ray stays in the one that it is in. */
+    bool changes_medium = look->surface.inside && !same_text(look->surface.inside->type, look->surface.outside->type);
     if (plugin && same_text(plugin->category, "name"))
         plugin = pbrt_named(pbrt, NAMED_MATERIAL, plugin->type, plugin->where);
     uint32_t index = convert(pbrt, plugin);
-    if (reading->failed || (plugin && !light && !medium && look->alpha >= 1 && !*look->alpha_texture)) return index;
+    if (reading->failed || (plugin && !light && !changes_medium && look->alpha >= 1 && !*look->alpha_texture))
+        return index;
 
     SceneMaterial material =
         plugin ? reading->importer->scene->materials.items[index] : scene_material_default(MODEL_DIFFUSE);
@@ -232,6 +227,10 @@ uint32_t pbrt_material(Pbrt *pbrt, Look *look, const SceneInstance *shape) {
                                             : input_scalar(fmaxf(0, fminf(look->alpha, 1)));
     if (light) pbrt_area_light(pbrt, look, shape, &material);
     material.inputs[INPUT_OPACITY] = build_product(reading, material.inputs[INPUT_OPACITY], alpha);
-    if (medium) read_interior(pbrt, medium, &material);
+    if (changes_medium) {
+        material.interior = pbrt_medium(pbrt, look->surface.inside),
+        material.exterior = pbrt_medium(pbrt, look->surface.outside);
+        material.flags |= MATERIAL_NAMES_MEDIA;
+    }
     return build_material(reading, &material, plugin);
 }

@@ -31,6 +31,7 @@ static void finish(Pbrt *pbrt, size_t first_instance) {
     if (pbrt->saved.count) REFUSE(reading, pbrt->state.began, "this block has no %s", pbrt->state.ends);
     if (!pbrt->in_world) REFUSE(reading, ((Location){reading->main_path, 0}), "the file has no WorldBegin");
     place_late_instances(pbrt);
+    if (pbrt->camera_medium) scene->at_camera = pbrt_medium(pbrt, pbrt->camera_medium);
     size_t first_texture = scene->textures.count;
     for (size_t i = first_instance; i < scene->instances.count && !reading->failed; i++) {
         SceneInstance *instance = &scene->instances.items[i];

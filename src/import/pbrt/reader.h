@@ -73,6 +73,7 @@ typedef struct {
 
     Plugin *camera, *film, *filter, *sampler, *integrator; /* May be NULL. */
     Transform camera_to_world;
+    Plugin *camera_medium; /* Its name. May be NULL. */
     bool ignores_media;
 
     ARRAY(Look) looks;
@@ -112,6 +113,8 @@ bool pbrt_named_spectrum(const char *name, Double3 *rgb);
 /* The index of a material for the look. A light of a given power needs the shape. */
 uint32_t pbrt_material(Pbrt *pbrt, Look *look, const SceneInstance *shape);
 void pbrt_area_light(Pbrt *pbrt, const Look *look, const SceneInstance *shape, SceneMaterial *material);
+/* name may be NULL or empty, for clear air. */
+SceneMedium pbrt_medium(Pbrt *pbrt, const Plugin *name);
 void pbrt_light(Pbrt *pbrt, Plugin *light);
 
 /* Sets the mesh, and adds to the transform. Returns how many pieces pbrt makes of it, or 0 for one a triangle. */

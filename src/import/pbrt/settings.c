@@ -101,7 +101,4 @@ void pbrt_settings(Pbrt *pbrt) {
     read_camera(pbrt, pbrt->camera ? pbrt->camera : (absent.type = "perspective", &absent), settings);
     read_integrator(pbrt, pbrt->integrator ? pbrt->integrator : (absent.type = "volpath", &absent), settings);
     if (pbrt->sampler) settings->samples = read_sample_count(pbrt->sampler);
-    const Plugin *around = pbrt->state.surface.outside;
-    if (around && *around->type && !pbrt->ignores_media)
-        PROBLEM(&pbrt->reading, around->where, "a medium around the camera is not supported");
 }

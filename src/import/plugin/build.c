@@ -27,9 +27,24 @@ SceneInput build_mix(Reading *reading, SceneInput a, SceneInput b, SceneInput we
 
 uint32_t build_material(Reading *reading, const SceneMaterial *material, const Plugin *plugin) {
     uint32_t index = NONE;
+    SceneMaterial relative = *material;
+    relative.flags |= MATERIAL_RELATIVE_IOR;
     if (!reading->failed)
-        reading_check(reading, importer_add_material(reading->importer, material, plugin ? plugin->id : NULL, &index));
+        reading_check(reading, importer_add_material(reading->importer, &relative, plugin ? plugin->id : NULL, &index));
     return index;
+}
+
+SceneMedium build_medium(Plugin *plugin, Double3 absorption, Double3 scattering, double g) {
+    double scale = plugin_bounded(plugin, "scale", 1, 0, INFINITY);
+    SceneMedium medium = {.anisotropy = (float)g};
+    store_rgb(medium.absorption, absorption * scale), store_rgb(medium.scattering, scattering * scale);
+    for (int c = 0; c < 3; c++)
+        if (absorption[c] < 0 || scattering[c] < 0)
+            REFUSE(plugin->reading, plugin->where, "the medium's %s is negative",
+                   scattering[c] < 0 ? "scattering" : "absorption");
+    if (fabsf(medium.anisotropy) >= 1)
+        REFUSE(plugin->reading, plugin->where, "g must be above -1 and below 1, but is %g", g);
+    return medium;
 }
 
 /* The model's opacity would dim the emission, so a sheet of index 1 lets the light through in its place. */

@@ -9,10 +9,12 @@ SceneInput build_texture(Reading *reading, const SceneTexture *texture);
 SceneInput build_product(Reading *reading, SceneInput a, SceneInput b);
 /* a * (1 - weight) + b * weight. */
 SceneInput build_mix(Reading *reading, SceneInput a, SceneInput b, SceneInput weight);
-/* Names the material after the plugin, which may be NULL. */
+/* Names the material after the plugin, which may be NULL. In both formats its IOR is relative. */
 uint32_t build_material(Reading *reading, const SceneMaterial *material, const Plugin *plugin);
 /* In both formats a surface emits in full even where its material lets light through. */
 void build_emitter(Reading *reading, SceneMaterial *material, SceneInput radiance);
+/* Multiplies the coefficients by the plugin's `scale`, and refuses what is out of range. */
+SceneMedium build_medium(Plugin *plugin, Double3 absorption, Double3 scattering, double g);
 /* If `made`, adds the mesh to the scene. Otherwise frees it, and keeps the importer's error. */
 uint32_t build_mesh(Reading *reading, SceneMesh *mesh, bool made);
 

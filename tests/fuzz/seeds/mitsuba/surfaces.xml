@@ -4,5 +4,5 @@
 <shape type="shapegroup" id="g"><shape type="cube"><ref id="m"/></shape><shape type="cylinder"><point name="p1" value="1,1,0"/></shape></shape>
 <shape type="instance"><ref id="g"/></shape><alias id="m" as="n"/>
 <shape type="obj"><string name="filename" value="triangle.obj"/><transform name="to_world"><scale x="-1"/></transform><ref id="n"/><emitter type="area"><rgb name="radiance" value="1,2,3"/></emitter></shape>
-<shape type="sphere"><ref id="later"/><medium type="homogeneous" name="interior"><float name="albedo" value="0"/></medium></shape><bsdf type="roughdielectric" id="later"/>
+<shape type="sphere"><ref id="later"/><medium type="homogeneous" name="interior"><float name="albedo" value="0.5"/><phase type="hg"/></medium></shape><bsdf type="roughdielectric" id="later"/>
 </scene>
