@@ -1,4 +1,4 @@
-"""The Stanford Dragon in jade, two metres tall: agreement with Mitsuba, and the time that each needs for equal error."""
+"""The Stanford Dragon in jade, two metres tall, and the time that Talbot and Mitsuba need for equal error on it."""
 
 import gzip
 import time
