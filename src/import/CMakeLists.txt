@@ -1,4 +1,4 @@
-pkg_check_modules(IMPORT REQUIRED IMPORTED_TARGET expat zlib jansson libdeflate draco nettle)
+pkg_check_modules(IMPORT REQUIRED IMPORTED_TARGET expat zlib jansson libdeflate draco nettle kissfft-float)
 find_package(FastFloat REQUIRED)
 find_package(meshoptimizer REQUIRED)
 talbot_layer(import talbot_scene PkgConfig::IMPORT FastFloat::fast_float meshoptimizer::meshoptimizer)
