@@ -146,7 +146,8 @@ static double foam_share(double wind_speed) {
 }
 
 TEST(foam_needs_wind_and_no_wind_is_plain_flat_water) {
-    assert_true(foam_share(3) < 1e-3 && foam_share(20) > 0.01);
+    assert_true(foam_share(3) < 1e-3);
+    EXPECT_NEAR(0.6 * foam_share(20), 0.105, 0.02); /* Times the lace, against Monahan's law. */
     assert_true(material_of(&scene, 0)->flags & MATERIAL_SOLID && material_of(&scene, 0)->interior.scattering[2] > 0);
     OceanOptions options = small_sea();
     options.wind_speed = 0;

@@ -8,6 +8,7 @@
 enum { RIPPLE_SIDE = 512, FLAT_SEA_SIDE = 16 };
 static const double RIPPLE_SQUARE = 37.3; /* In cells of the mesh. Not whole, so that the two patterns never line up. */
 static const double FOAM_SPAN = 1.5;      /* Metres over which a crest must bunch up to break. */
+static const double LACE_SHARE = 0.6;
 static const float FOAM_ALBEDO = 0.8f;
 
 /* The textures of one band: its normals, doubled to be averaged with the other's, and its share in the foam. */
@@ -68,23 +69,36 @@ static void find_stretch(const WaveSample *samples, WaveBand band, double choppi
 
 static double determinant(double m[2][2]) { return m[0][0] * m[1][1] - m[0][1] * m[1][0]; }
 
-/* A texel is the normal's x and y over its z, in the frame (+x, -z, +y), then the foam. Long waves foam where their
- * Jacobian shows the water bunching up. Ripples tear that foam into lace. */
-static void paint_texel(const OceanOptions *options, const WaveSample *samples, WaveBand band, size_t index,
-                        float texel[3]) {
-    size_t x = index % band.side, z = index / band.side;
-    double m[2][2], slope_x = samples[index][WAVE_SLOPE_X], slope_z = samples[index][WAVE_SLOPE_Z];
-    find_stretch(samples, band, options->choppiness, x, z, 1, m);
-    double area = fmax(determinant(m), 0.3);
-    texel[0] = (float)(-(m[1][1] * slope_x - m[1][0] * slope_z) / area);
-    texel[1] = (float)((m[0][0] * slope_z - m[0][1] * slope_x) / area);
-    if (isfinite(band.longest)) {
-        texel[2] = smooth_step(0.6 + 5 * (1 - area));
-        return;
+/* The normal's x and y over its z, in the frame (+x, -z, +y). */
+static void paint_normals(const WaveSample *samples, WaveBand band, double choppiness, float (*texels)[3]) {
+    for (size_t i = 0; i < (size_t)band.side * band.side; i++) {
+        double m[2][2], slope_x = samples[i][WAVE_SLOPE_X], slope_z = samples[i][WAVE_SLOPE_Z];
+        find_stretch(samples, band, choppiness, i % band.side, i / band.side, 1, m);
+        double area = fmax(determinant(m), 0.3);
+        texels[i][0] = (float)(-(m[1][1] * slope_x - m[1][0] * slope_z) / area);
+        texels[i][1] = (float)((m[0][0] * slope_z - m[0][1] * slope_x) / area);
     }
-    size_t reach = (size_t)fmin(fmax(round(FOAM_SPAN / 2 * band.side / band.size), 1), band.side / 4.0);
-    find_stretch(samples, band, options->choppiness, x, z, reach, m);
-    texel[2] = options->foam > 0 ? smooth_step((0.55 + 0.3 * options->foam - determinant(m)) / 0.15) : 0;
+}
+
+/* Covers that share of the square, where the Jacobian over `span` metres shows the water bunching up the most. */
+static void paint_foam(const WaveSample *samples, WaveBand band, double span, double share, float (*texels)[3]) {
+    size_t count = (size_t)band.side * band.side;
+    size_t reach = (size_t)fmin(fmax(round(span / 2 * band.side / band.size), 1), band.side / 4.0);
+    double variance = 0, threshold = 0, m[2][2];
+    for (size_t i = 0; i < count; i++) {
+        find_stretch(samples, band, 1, i % band.side, i / band.side, reach, m);
+        texels[i][2] = (float)(1 - determinant(m));
+        variance += texels[i][2] * texels[i][2] / (double)count;
+    }
+    for (int i = 0; i < 16; i++) /* Bisects the normal distribution's tail. */
+        threshold += ldexp(erfc(threshold * M_SQRT1_2) / 2 > share ? 4 : -4, -i);
+    for (size_t i = 0; i < count; i++)
+        texels[i][2] = variance > 0 ? smooth_step(0.5 + texels[i][2] / sqrt(variance) - threshold) : 0;
+}
+
+/* At a foam of one half, what Monahan and O'Muircheartaigh 1980 measured. */
+static double whitecap_share(const OceanOptions *options) {
+    return fmin(3.84e-6 * pow(options->wind_speed, 3.41) * pow(2 * options->foam, 3), 0.4);
 }
 
 static bool add_textures(Importer *importer, const OceanOptions *options, const WaveSample *samples, WaveBand band,
@@ -92,8 +106,11 @@ static bool add_textures(Importer *importer, const OceanOptions *options, const 
     Scene *scene = importer->scene;
     Image image;
     if (!image_create(&image, band.side, band.side, 3, PIXELS_F32, importer->error)) return false;
-    for (size_t i = 0; i < image_pixel_count(&image); i++)
-        paint_texel(options, samples, band, i, (float *)image.pixels + 3 * i);
+    paint_normals(samples, band, options->choppiness, image.pixels);
+    /* Long waves carry whitecaps, which ripples tear into lace. */
+    bool is_long = isinf(band.longest);
+    paint_foam(samples, band, is_long ? FOAM_SPAN : 0, is_long ? whitecap_share(options) / LACE_SHARE : LACE_SHARE,
+               image.pixels);
     SceneTexture foam = scene_texture_default(TEXTURE_IMAGE);
     foam.image = (uint32_t)scene->images.count;
     if (!ARRAY_PUSH(scene->images, image, importer->error)) return image_free(&image), false;

@@ -9,7 +9,7 @@ typedef struct {
     double size;           /* The side of the square after which the waves repeat. */
     uint32_t resolution;   /* Vertices along that side: a power of two from 16 to 2048. */
     double choppiness;     /* 0 gives round crests; about 1, sharp ones. Up to 3. */
-    double foam;           /* From 0 for none to 1 for much. */
+    double foam;           /* From 0 for none to 1 for much. One half is natural for the wind. */
     double time;           /* Seconds. */
     uint32_t seed;
     float ior;

@@ -7,7 +7,7 @@
 enum { WIDTH = 1024, HEIGHT = 512, KNOTS = 17 };
 static const double SUN_RADIUS = 0.00465;                /* Radians. */
 static const Double3 SUN_LUX = {142000, 124900, 117500}; /* Above the air: 128,000 lux, at about 5,800 K. */
-static const double EYE_HEIGHT = 0.2;                    /* Kilometres, for the haze in front of the ground. */
+static const double EYE_HEIGHT = 0.05;                   /* Kilometres, for the haze in front of the ground. */
 
 typedef struct {
     Air air;
