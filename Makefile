@@ -1,6 +1,7 @@
 # A front for CMake. On Debian and its kin, each target first installs the packages that it lacks.
 BUILD ?= build
 CMAKE_FLAGS ?=
+CTEST_FLAGS ?=
 
 # Clang 19 if it is there; else the newest that is; else 19, to be installed.
 CLANG_VERSION ?= $(firstword $(foreach v,19 25 24 23 22 21 20,$(if $(shell command -v clang-$(v)),$(v))) 19)
@@ -13,7 +14,7 @@ export CC CXX
 
 BUILD_PACKAGES := clang-$(CLANG_VERSION) llvm-$(CLANG_VERSION) cmake ninja-build pkg-config glslc \
 	libcmocka-dev libdeflate-dev libdraco-dev libembree-dev libexpat1-dev libfast-float-dev libjansson-dev \
-	libjpeg-dev libmeshoptimizer-dev libopenexr-dev libspng-dev libstb-dev libvulkan-dev libvulkan-volk-dev \
+	libjpeg-dev libkissfft-dev libmeshoptimizer-dev libopenexr-dev libspng-dev libstb-dev libvulkan-dev libvulkan-volk-dev \
 	libwebp-dev nettle-dev zlib1g-dev
 TEST_PACKAGES := mesa-vulkan-drivers python3 spirv-cross vulkan-validationlayers
 
@@ -31,7 +32,7 @@ demo: all
 test: PACKAGES += $(TEST_PACKAGES)
 test: configure denoiser
 	cmake --build $(BUILD)
-	ctest --test-dir $(BUILD) --output-on-failure --no-tests=error -j "$$(getconf _NPROCESSORS_ONLN)"
+	ctest --test-dir $(BUILD) --output-on-failure --no-tests=error -j "$$(getconf _NPROCESSORS_ONLN)" $(CTEST_FLAGS)
 
 install: all
 	cmake --install $(BUILD)

@@ -144,6 +144,8 @@ PARSER(environment) {
     return *text;
 }
 
+PARSER(sun) { return arguments->has_sun = numbers(option, text, field, arguments); }
+
 #define AT(member) offsetof(Arguments, member)
 #define HEADING(commands, text) {NULL, NULL, commands, NULL, 0, text}
 
@@ -186,11 +188,13 @@ static const Option OPTIONS[] = {
     {"--focus", "DISTANCE", RENDER, numbers, AT(render.camera.focus), "Of the sharp plane"},
     HEADING(RENDER, "Sky"),
     {"--env", "FILE|R,G,B|studio|none", RENDER, environment, AT(render.sky), "Replace the scene's sky"},
+    {"--sun", "ELEVATION,AZIMUTH", RENDER, sun, AT(render.sky.sun), "Or with daylight; azimuth 0 is toward -z, 90 toward +x"},
+    {"--turbidity", "X", RENDER, numbers, AT(render.sky.turbidity), "The daylight's haze, from 1 to 10"},
     {"--env-rotation", "DEGREES", RENDER, numbers, AT(render.sky.rotation), "Turn it counter-clockwise, seen from above"},
     {"--env-strength", "X", RENDER, numbers, AT(render.sky.strength), "Multiply it"},
     HEADING(RENDER | INFO, "Scene"),
     {"-D", "NAME=VALUE", RENDER | INFO, define, 0, "Set a parameter of the scene; up to 256"},
-    {"--at", "SECONDS", RENDER | INFO, numbers, AT(scene.time), "Pose a glTF animation"},
+    {"--at", "SECONDS", RENDER | INFO, numbers, AT(scene.time), "The time of a glTF animation or an ocean"},
     {"--variant", "NAME", RENDER | INFO, word, AT(scene.variant), "Choose a glTF material variant"},
     {"--lenient", NULL, RENDER | INFO, flag, AT(scene.lenient), "Use stand-ins for what is missing or unsupported"},
     HEADING(~0u, "General"),
@@ -255,6 +259,9 @@ int arguments_parse(Command command, char **words, Arguments *arguments) {
         else
             arguments->input = *words;
     }
+    if (!status && arguments->has_sun && arguments->render.sky.kind)
+        return complain(EXIT_USAGE, "--env and --sun exclude each other");
+    if (arguments->has_sun) arguments->render.sky.kind = TALBOT_SKY_DAYLIGHT;
     arguments->scene.defines = arguments->defines;
     arguments->scene.threads = arguments->render.threads;
     if (arguments->denoise) arguments->render.aovs |= 1u << TALBOT_LAYER_DENOISED;

@@ -18,7 +18,7 @@ typedef struct {
     talbot_scene_options scene;
     talbot_render_options render;
     uint32_t traced_pixel[2];
-    bool traces_pixel, denoise, quiet, json, help;
+    bool traces_pixel, has_sun, denoise, quiet, json, help;
 } Arguments;
 
 int arguments_parse(Command command, char **words, Arguments *arguments);

@@ -45,7 +45,7 @@ typedef struct talbot_scene_options {
     size_t struct_size;         /* Set by the init function, so that later versions can append fields. */
     uint32_t threads;           /* 0, the default, is one for each core. */
     bool lenient;               /* Use stand-ins for what is missing or unsupported, and warn of them. */
-    double time;                /* Poses a glTF animation, in seconds. NaN, the default, is the rest pose. */
+    double time;                /* Of a glTF animation or an ocean, in seconds. NaN, the default, is the scene's. */
     const char *variant;        /* A glTF material variant, or NULL. */
     const char *const *defines; /* The scene's parameters, each NAME=VALUE. */
     size_t define_count;
@@ -151,7 +151,8 @@ typedef enum talbot_sky {
     TALBOT_SKY_AUTO, /* The scene's; the studio for a model that does not light itself. */
     TALBOT_SKY_STUDIO,
     TALBOT_SKY_COLOR,
-    TALBOT_SKY_IMAGE
+    TALBOT_SKY_IMAGE,
+    TALBOT_SKY_DAYLIGHT /* A clear sky in cd/m², with its sun. */
 } talbot_sky;
 
 enum { TALBOT_BOUNCES_AUTO = -1, TALBOT_BOUNCES_UNLIMITED = INT32_MAX, TALBOT_BEST_GPU = -1 };
@@ -172,8 +173,10 @@ typedef struct talbot_sky_options {
     talbot_sky kind;
     double color[3];   /* With TALBOT_SKY_COLOR. */
     const char *image; /* With TALBOT_SKY_IMAGE: a latitude-longitude map with +y at the top and +x in the middle. */
-    double rotation;   /* Degrees counter-clockwise, seen from above. */
-    double strength;   /* Default 1. */
+    double sun[2]; /* With TALBOT_SKY_DAYLIGHT: elevation and azimuth in degrees. 0 is toward -z, and 90 toward +x. */
+    double turbidity; /* With it too: from 1, for no haze, to 10. NaN, the default, is a clear day. */
+    double rotation;  /* Degrees counter-clockwise, seen from above. */
+    double strength;  /* Default 1. */
 } talbot_sky_options;
 
 /* An option overrides the scene, and the scene overrides the default. Numbers are 0 unless a default is given. */

@@ -1,11 +1,7 @@
-/* Decides whether a model lights itself, and gives it a sky. */
+/* Decides whether a model lights itself. */
 #include "api/staging.h"
 #include "image/display.h"
 #include "image/pixel.h"
-#include "image/read.h"
-#include "import/studio.h"
-
-#include <string.h>
 
 enum { SURVEYED_TRIANGLES = 256, SURVEYED_TEXELS = 4096 }; /* Of each shape, and of each image. */
 
@@ -101,59 +97,12 @@ bool stage_judge_lighting(Stage *stage, Error *error) {
     if (scene->settings.complete || luminance_of(scene->sky.color) > 0) return true;
     Survey survey = {0};
     if (!survey_scene(stage, &survey, error)) return false;
-    bool punctual = punctual_irradiance(stage) > 0;
+    stage->punctual_irradiance = punctual_irradiance(stage);
+    bool punctual = stage->punctual_irradiance > 0;
     bool composed = scene->cameras.count && (punctual || survey.plain_emitters);
     bool has_lamps = survey.bright_flux > LAMP_RADIANCE * survey.area || survey.inward_flux > 0.5 * survey.flux ||
                      (survey.plain_emitters && survey.plain_emitters == scene->instances.count);
     if (!composed && !has_lamps && (!punctual || survey.needs_surroundings))
         stage->lighting = punctual || survey.flux > 0 ? LIT_BY_DETAILS : LIT_BY_NOTHING;
     return true;
-}
-
-static bool add_sky_image(Stage *stage, const char *path, Error *error) {
-    Scene *scene = &stage->scene;
-    Image *images = allocate(scene->images.count + 1, sizeof *images, error);
-    if (!images) return false;
-    if (scene->images.count) memcpy(images, scene->images.items, scene->images.count * sizeof *images);
-    scene->sky = (SceneSky){{1, 1, 1}, (uint32_t)scene->images.count++, TRANSFORM_IDENTITY};
-    scene->images.items = images, stage->has_own_image = true;
-    Image *image = &images[scene->sky.image];
-    return path ? image_read(path, image, error) : studio_sky(image, error);
-}
-
-/* Upright, and turned to face the camera. */
-static Transform studio_frame(const SceneCamera *camera, Double3 up) {
-    Double3 right = transform_column(&camera->to_world, 0);
-    Double3 front = double3_unit(double3_cross(right, up)) * copysign(1, transform_determinant(&camera->to_world));
-    if (double3_length(front) == 0) return TRANSFORM_IDENTITY;
-    return transform_from_columns(double3_unit(right - up * double3_dot(right, up)), up, front, 0);
-}
-
-bool stage_sky(Stage *stage, const talbot_render_options *options, const SceneCamera *camera, Error *error) {
-    SceneSky *sky = &stage->scene.sky;
-    const talbot_sky_options *wanted = &options->sky;
-    const double *up_option = options->camera.up;
-    Double3 up = {0, 1, 0};
-    double strength = wanted->strength;
-    if (wanted->kind == TALBOT_SKY_COLOR) {
-        *sky = (SceneSky){
-            {(float)wanted->color[0], (float)wanted->color[1], (float)wanted->color[2]}, NONE, TRANSFORM_IDENTITY};
-    } else if (wanted->kind == TALBOT_SKY_IMAGE) {
-        if (!add_sky_image(stage, wanted->image, error)) return false;
-    } else if (wanted->kind == TALBOT_SKY_STUDIO || stage->lighting != LIT_BY_ITSELF) {
-        if (!add_sky_image(stage, NULL, error)) return false;
-        if (!isnan(*up_option)) up = nearest_axis((Double3){up_option[0], up_option[1], up_option[2]});
-        sky->to_world = studio_frame(camera, up);
-        /* Beside a real sun, it keeps up to about a quarter of the light. */
-        if (wanted->kind == TALBOT_SKY_AUTO) strength *= fmax(1, punctual_irradiance(stage) / (4 * M_PI));
-    }
-    sky->to_world = transform_compose(transform_rotation(up, radians_from(wanted->rotation)), sky->to_world);
-    for (int c = 0; c < 3; c++) sky->color[c] = (float)fmin(sky->color[c] * strength, 1e30);
-    return true;
-}
-
-void stage_free(Stage *stage) {
-    if (!stage->has_own_image) return;
-    image_free(&stage->scene.images.items[stage->scene.images.count - 1]);
-    free(stage->scene.images.items);
 }

@@ -16,7 +16,7 @@ void talbot_render_options_init(talbot_render_options *options, size_t struct_si
                                                  .intrinsics = {NAN, NAN, NAN, NAN},
                                                  .aperture = NAN,
                                                  .focus = NAN},
-                                      .sky.strength = 1,
+                                      .sky = {.turbidity = NAN, .strength = 1},
                                       .display.exposure = NAN};
     memcpy(options, &defaults, struct_size < sizeof defaults ? struct_size : sizeof defaults);
 }
@@ -58,10 +58,14 @@ static bool check_camera(const talbot_camera_options *c, Error *error) {
 }
 
 static bool check_sky(const talbot_sky_options *sky, Error *error) {
-    return REQUIRE(sky->kind <= TALBOT_SKY_IMAGE, error, "there is no such kind of sky") &&
+    return REQUIRE(sky->kind <= TALBOT_SKY_DAYLIGHT, error, "there is no such kind of sky") &&
            REQUIRE(sky->kind != TALBOT_SKY_IMAGE || sky->image, error, "the sky's image is NULL") &&
            REQUIRE(within(sky->color, 3, 0, LARGEST) && within(&sky->strength, 1, 0, LARGEST), error,
                    "the sky's colour and strength must be from 0 to 1e30") &&
+           REQUIRE(within(sky->sun, 1, -90, 90) && isfinite(sky->sun[1]), error,
+                   "the sun's elevation must be from -90 to 90 degrees, and its azimuth finite") &&
+           REQUIRE(unset_or_within(&sky->turbidity, 1, 1, 10), error, "turbidity must be from 1 to 10") &&
+           REQUIRE(isnan(sky->turbidity) || sky->kind == TALBOT_SKY_DAYLIGHT, error, "turbidity needs a sun") &&
            REQUIRE(isfinite(sky->rotation), error, "the sky's rotation must be finite");
 }
 

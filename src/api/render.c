@@ -47,10 +47,13 @@ static RenderSettings settle_method(const SceneSettings *scene, const talbot_ren
                             .labels = layers & (AOV(DEPTH) | AOV(ID))};
 }
 
-static talbot_display settle_display(const SceneSettings *scene, OwnLighting lighting, talbot_display display) {
+static talbot_display settle_display(const SceneSettings *scene, OwnLighting lighting,
+                                     const talbot_render_options *options) {
+    talbot_display display = options->display;
     if (!display.tonemap) display.tonemap = scene->display.tonemap;
     if (!display.tonemap) display.tonemap = lighting == LIT_BY_ITSELF ? TALBOT_TONEMAP_SRGB : TALBOT_TONEMAP_NEUTRAL;
-    if (isnan(display.exposure)) display.exposure = scene->display.exposure;
+    /* The scene's exposure suits its own sky. */
+    if (isnan(display.exposure) && options->sky.kind == TALBOT_SKY_AUTO) display.exposure = scene->display.exposure;
     return display;
 }
 
@@ -70,7 +73,7 @@ static bool append_texts(TextList *list, const TextList *more, Error *error) {
 /* Keeps what the report needs, since the scene may go. */
 static bool remember(talbot_render *render, const talbot_scene *scene, const talbot_render_options *options,
                      OwnLighting lighting, Error *error) {
-    render->display = settle_display(&scene->scene.settings, lighting, options->display);
+    render->display = settle_display(&scene->scene.settings, lighting, options);
     render->aovs = options->aovs & ~AOV(COLOR);
     render->triangles = scene_triangle_count(&scene->scene);
     bool outshone = lighting == LIT_BY_DETAILS && options->sky.kind == TALBOT_SKY_AUTO;
@@ -95,8 +98,7 @@ static bool create(talbot_render *render, const talbot_scene *scene, const talbo
     Double3 size = stage.bounds.high - stage.bounds.low;
     if (!(size.x + size.y + size.z > 0)) stage.bounds = (Bounds){-1, 1};
     bool ok = settle_film(&stage.scene.settings, options, settings, error) && stage_judge_lighting(&stage, error) &&
-              stage_camera(&stage, &options->camera, settings, error) &&
-              stage_sky(&stage, options, &settings->camera, error) &&
+              stage_camera(&stage, &options->camera, settings, error) && stage_sky(&stage, options, settings, error) &&
               remember(render, scene, options, stage.lighting, error);
     render->load_seconds = scene->load_seconds + seconds_now() - start;
     ok = ok && (render->render = render_create(&stage.scene, settings, error));

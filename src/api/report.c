@@ -70,7 +70,12 @@ static json_t *describe_render(const talbot_render *render, const talbot_image *
         {"biased_by", biases},
         {"display", describe_display(image)},
         {"warnings", warnings}};
-    return json_from_members(members, COUNT_OF(members));
+    json_t *report = json_from_members(members, COUNT_OF(members));
+    if (statistics->has_scattering_media &&
+        json_object_set_new(report, "volume_scattering_events",
+                            json_integer((json_int_t)statistics->volume_scattering_events)))
+        json_decref(report), report = NULL;
+    return report;
 }
 
 talbot_status talbot_render_report(const talbot_render *render, const talbot_image *image, char **json,

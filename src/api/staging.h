@@ -9,18 +9,20 @@ typedef enum {
 } OwnLighting;
 
 typedef struct {
-    Scene scene; /* Borrows all but the list of images, and the last of them if has_own_image. */
-    bool has_own_image;
+    Scene scene; /* Borrows all but these three. */
+    Image *images, *sky_image;
+    SceneLight *lights;
     Bounds bounds; /* Never empty. */
     OwnLighting lighting;
+    double punctual_irradiance;
 } Stage;
 
-/* Fills stage->lighting. */
+/* Fills lighting and punctual_irradiance. */
 bool stage_judge_lighting(Stage *stage, Error *error);
 /* Reads the size from settings and fills its camera. */
 bool stage_camera(const Stage *stage, const talbot_camera_options *options, RenderSettings *settings, Error *error);
 /* The studio turns with the camera. */
-bool stage_sky(Stage *stage, const talbot_render_options *options, const SceneCamera *camera, Error *error);
+bool stage_sky(Stage *stage, const talbot_render_options *options, const RenderSettings *settings, Error *error);
 void stage_free(Stage *stage);
 
 /* The axis that is nearest to a direction, with its sign. */

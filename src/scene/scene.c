@@ -69,6 +69,13 @@ SceneFilter scene_filter_default(FilterKind kind) {
     return (SceneFilter){kind, radii[kind], 0.5f};
 }
 
+void scene_drop_sky_suns(Scene *scene, size_t first) {
+    size_t kept = first;
+    for (size_t i = first; i < scene->lights.count; i++)
+        if (!scene->lights.items[i].of_sky) scene->lights.items[kept++] = scene->lights.items[i];
+    scene->lights.count = kept;
+}
+
 bool scene_material_emits(const SceneMaterial *material) {
     return !input_is_zero(material->inputs[INPUT_EMISSION]) && !(material->flags & MATERIAL_UNLIT);
 }

@@ -185,6 +185,8 @@ static inline bool input_is_zero(SceneInput input) {
     return input.value[0] == 0 && input.value[1] == 0 && input.value[2] == 0;
 }
 
+/* Removes the lights from `first` on that are of_sky. */
+void scene_drop_sky_suns(Scene *scene, size_t first);
 bool scene_material_emits(const SceneMaterial *material);
 Bounds scene_mesh_bounds(const SceneMesh *mesh);
 /* Of all instances, each as its mesh's box, transformed. */

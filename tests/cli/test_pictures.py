@@ -128,6 +128,43 @@ class Lighting(Case):
         self.assertEqual(read_png(self.folder / "out.png").mean(), 128)
 
 
+class Daylight(Case):
+    def test_the_sun_is_where_it_is_asked_for_and_goes_with_its_sky(self):
+        scene = self.scene(camera=AHEAD, sky={"daylight": {"elevation": 45, "azimuth": 90}})
+        for options, sees_sun in [
+            ("--target 1,1,0", True),
+            ("--target 0,1,-1 --env-rotation 90", True),
+            ("--target 1,1,0 --env 1,1,1", False),
+            ("--target 1,1,0 --sun 45,180", False),
+            ("--target 0,1,1 --sun 45,180", True),
+        ]:
+            self.assertEqual(self.render(scene, f"--fov 0.2 {options}").mean() > 1e8, sees_sun, options)
+
+    def test_the_ocean_moves_with_time(self):
+        sea = {"ocean": {"resolution": 16}, "time": 2}
+        scene, depths = self.scene(objects=[sea], camera={"position": [0, 9, 9]}), []
+        for options in "", "--at 2", "--at 3":
+            self.render(scene, f"--aov depth --bounces 0 {options}")
+            depths.append(self.layer("depth"))
+        self.assertTrue(depths[0] == depths[1] != depths[2])
+
+
+class Media(Case):
+    def test_a_deep_body_shows_the_colour_that_it_was_given(self):
+        """Looks at a ball, which weighs all angles as an albedo does, under a white sky."""
+        color = [0.8, 0.5, 0.15]
+        for surface, g, reflected in ({"opacity": 0}, 0, 0), ({"opacity": 0}, 0.6, 0), ({"model": "glass"}, 0, 0.0918):
+            ball = {"shape": "sphere", "material": {**surface, "interior": {"color": color, "radius": 0.002, "g": g}}}
+            scene = self.scene(objects=[ball], camera={"position": [0, 0, 3], "ortho": 2}, sky={"color": 1})
+            picture = self.render(scene, "--size 32x32 --samples 24 --filter box")
+            self.assertGreater(self.report["volume_scattering_events"], 0)
+            for channel, wanted in enumerate(color):
+                albedo = 1 - (1 - sum(picture.values[channel::3]) / 32**2) / (math.pi / 4)
+                self.assertAlmostEqual(albedo, reflected + (1 - reflected) * wanted, delta=0.02, msg=(surface, g))
+        self.render("cornell-box")
+        self.assertNotIn("volume_scattering_events", self.report)
+
+
 class Outputs(Case):
     def test_the_parts_add_up_and_change_nothing(self):
         plain = self.render("cornell-box", "-D tall=mirror")

@@ -32,6 +32,10 @@ TEST(mistakes_are_named_with_their_line) {
     refused("'objects': [\n{}]", 2, "needs one of");
     refused("'objects': [{\n'file': 'absent.obj'}]", 2, "\"absent.obj\" is missing");
     refused("'objects': [{\n'file': 'scene.json'}]", 2, "includes itself");
+    refused("'surrounding': {'g': 1}", 1, "g must be below 1");
+    refused("'surrounding': {'scattering': [1, -1, 1]}", 1, "scattering must be at least 0");
+    refused("'surrounding': {'color': 0.5}", 1, "radius");
+    refused("'materials': {'a': {\n'interior': {'absorption': 1}}}", 2, "bounds no body");
     refused("'lights': [{'intensity': 1}]", 1, "\"type\" is missing");
     refused("'camera': {'position': [0, 5, 0]}", 1, "up must not lie along the view");
     refused("'render': {'samples': 1.5}", 1, "a whole number");

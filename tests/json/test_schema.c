@@ -15,7 +15,8 @@
 /* Leaves out pointers and padding. */
 static uLong fingerprint(const Scene *scene) {
     uLong sum = 0;
-    EACH(mesh, scene->meshes) SUM(mesh->vertex_count);
+    EACH(mesh, scene->meshes) sum = crc32(sum, (const Bytef *)mesh->positions, mesh->vertex_count * 12);
+    EACH(image, scene->images) sum = crc32(sum, image->pixels, image_bytes(image));
     EACH(it, scene->instances) SUM_RANGE(*it, to_world, inside_out);
     EACH(it, scene->materials) SUM_RANGE(*it, model, children);
     EACH(it, scene->textures) SUM_RANGE(*it, kind, nearest), SUM(it->operands);
@@ -25,36 +26,42 @@ static uLong fingerprint(const Scene *scene) {
         double place[] = {it->position.y, it->direction.x};
         SUM(it->kind), SUM(place), SUM_RANGE(*it, strength, angular_radius);
     }
-    SUM(scene->sky), SUM_RANGE(scene->settings, width, complete), SUM(scene->settings.display.tonemap);
+    SUM(scene->sky), SUM(scene->surrounding), SUM_RANGE(scene->settings, width, complete),
+        SUM(scene->settings.display.tonemap);
     return SUM(scene->settings.display.exposure);
 }
 
 /* For each definition: places where it can stand, with an empty "?" object to put keys in, and what it needs there. */
 static const struct {
     const char *definition, *place, *bases[9];
-} CONTEXTS[] = {{"material",
-                 "'materials': {'a': {'coat': 1}, 'b': %s}",
-                 {"{}", "{'model': 'glass'}", "{'model': 'conductor'}", "{'model': 'plastic'}",
-                  "{'model': 'blend', 'children': [{}, {}]}"}},
-                {"texture", "'materials': {'a': {'color': %s}}", {"{'image': 'a.pfm'}", "{}"}},
-                {"object",
-                 "'materials': {'a': {}}, 'objects': [%s]",
-                 {"{'shape': 'cube'}", "{'shape': 'lathe', 'profile': [[1, 0], [1, 1], [0, 1]]}",
-                  "{'objects': [{'shape': 'cube', 'material': 'a'}]}", "{}"}},
-                {"placement", "'objects': [{'shape': 'cube', 'copies': [%s]}]", {"{}"}},
-                {"light", "'lights': [%s]", {"{'type': 'spot'}", "{'type': 'sun'}"}},
-                {"camera", "'camera': %s", {"{'position': [0, 0, 9]}", "{}"}},
-                {"intrinsics",
-                 "'camera': {'position': [0, 0, 9], 'intrinsics': %s}",
-                 {"{'fx': 1, 'fy': 1, 'cx': 1, 'cy': 1, 'width': 1, 'height': 1}"}},
-                {"sky", "'sky': %s", {"{}"}},
-                {"render", "'render': %s", {"{}"}}};
+} CONTEXTS[] = {
+    {"material",
+     "'materials': {'a': {'coat': 1}, 'b': %s}",
+     {"{}", "{'model': 'glass'}", "{'model': 'conductor'}", "{'model': 'plastic'}",
+      "{'model': 'blend', 'children': [{}, {}]}"}},
+    {"texture", "'materials': {'a': {'color': %s}}", {"{'image': 'a.pfm'}", "{}"}},
+    {"object",
+     "'materials': {'a': {}}, 'objects': [%s]",
+     {"{'shape': 'cube'}", "{'file': 'b.obj', 'fit': 1}", "{'shape': 'lathe', 'profile': [[1, 0], [1, 1], [0, 1]]}",
+      "{'objects': [{'shape': 'cube', 'material': 'a'}]}", "{}"}},
+    {"placement", "'objects': [{'shape': 'cube', 'copies': [%s]}]", {"{}"}},
+    {"light", "'lights': [%s]", {"{'type': 'spot'}", "{'type': 'sun'}"}},
+    {"camera", "'camera': %s", {"{'position': [0, 0, 9]}", "{}"}},
+    {"intrinsics",
+     "'camera': {'position': [0, 0, 9], 'intrinsics': %s}",
+     {"{'fx': 1, 'fy': 1, 'cx': 1, 'cy': 1, 'width': 1, 'height': 1}"}},
+    {"medium", "'surrounding': %s", {"{'absorption': 1}", "{'color': 0.5, 'radius': 1}"}},
+    {"ocean", "'objects': [{'ocean': %s}]", {"{'resolution': 16, 'wind_speed': 15}"}},
+    {"daylight", "'sky': {'daylight': %s}", {"{}"}},
+    {"sky", "'sky': %s", {"{}"}},
+    {"render", "'render': %s", {"{}"}}};
 
-static const char VALUES[] =
-    "'values': [0.25, 3, true, 'a', 'a.pfm', 'a.obj', [2, 3], [0.1, 0.2, 0.3], [0, 0, 0.5, 0.5], ['a', 'a'], [[1, 0], "
-    "[1, 1]], [{'scale': 2}],"
-    "[{'shape': 'disk'}], {'image': 'a.pfm'}, {'a': {'coat': 1}}, [[0, 1, 0, 0], [1, 0, 0, 0], [0, 0, 1, 5]],"
-    "{'fx': 1, 'fy': 1, 'cx': 1, 'cy': 1, 'width': 1, 'height': 1}]";
+static const char VALUES[] = "'values': [0.25, 3, 32, true, 'a', 'a.pfm', 'a.obj', [2, 3], [0.1, 0.2, 0.3], [0, 0, "
+                             "0.5, 0.5], ['a', 'a'], [[1, 0], "
+                             "[1, 1]], [{'scale': 2}],"
+                             "[{'shape': 'disk'}], {'resolution': 16}, {'g': 0.5}, {'azimuth': 1}, {'image': 'a.pfm'}, "
+                             "{'a': {'coat': 1}}, [[0, 1, 0, 0], [1, 0, 0, 0], [0, 0, 1, 5]],"
+                             "{'fx': 1, 'fy': 1, 'cx': 1, 'cy': 1, 'width': 1, 'height': 1}]";
 
 /* 0 if the scene is refused. */
 static uLong fingerprint_with(const char *place, const char *base, const char *key, json_t *value) {
@@ -87,6 +94,7 @@ static bool has_effect(size_t context, const char *key, json_t *values) {
 
 TEST(each_key_of_the_schema_changes_the_scene) {
     write_bytes("a.pfm", "Pf\n1 1\n-1\n\0\0\0\0", 14);
+    write_text("b.obj", "v 0 0 0\nv 2 0 0\nv 0 1 0\nf 1 2 3\n");
     write_text("a.obj", "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n");
     json_t *schema = json_loads(scene_schema_text(), 0, NULL), *samples = json_loads(scene_text(VALUES), 0, NULL),
            *definition, *rule;

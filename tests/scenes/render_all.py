@@ -5,9 +5,11 @@ None may need --lenient, give a non-finite sample or a flat picture, and the dev
 """
 
 import json
+import os
 import subprocess
 import sys
 import tempfile
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "cli"))
@@ -43,18 +45,24 @@ def mean_of_render(talbot, scene, device):
     return sum(value / (1 + value) for value in values) / len(values)
 
 
+def passes(talbot, scene, devices):
+    try:
+        means = [mean_of_render(talbot, scene, device) for device in devices]
+        if max(means) > 1.02 * min(means):
+            raise ValueError(f"the means differ: {dict(zip(devices, means, strict=True))}")
+    except ValueError as fault:
+        print(f"{scene[-1]}: {fault}", flush=True)
+        return False
+    return True
+
+
 def main(talbot, folder, devices):
     gpus = json.loads(subprocess.check_output([talbot, "devices", "--json"]))["gpus"]
     devices = devices or ["cpu"] + [f"gpu:{index}" for index, gpu in enumerate(gpus) if not gpu["lacks"]]
-    scenes, failed = list(find_scenes(folder)), 0
-    for scene in scenes:
-        try:
-            means = [mean_of_render(talbot, scene, device) for device in devices]
-            if max(means) > 1.02 * min(means):
-                raise ValueError(f"the means differ: {dict(zip(devices, means, strict=True))}")
-        except ValueError as fault:
-            print(f"{scene[-1]}: {fault}", flush=True)
-            failed += 1
+    scenes = list(find_scenes(folder))
+    # A software GPU spends most of the time compiling, on one core.
+    with ThreadPoolExecutor(min(os.cpu_count(), 8)) as pool:
+        failed = list(pool.map(lambda scene: passes(talbot, scene, devices), scenes)).count(False)
     print(f"{len(scenes) - failed} passed, {failed} failed")
     return 1 if failed or not scenes else 0
 

@@ -21,7 +21,8 @@ static bool read_document(Reader *reader) {
         if (!read_named_material(reader, name, value, &(uint32_t){0})) return false;
     }
     if (!read_objects(reader, json_object_get(root, "objects")) || !read_lights(reader, lights) ||
-        !read_sky(reader, sky))
+        !read_sky(reader, sky) ||
+        !read_medium(reader, json_object_get(root, "surrounding"), 1, &reader->scene->surrounding))
         return false;
     reader->scene->settings.complete |= sky || json_array_size(lights) || reader->has_emitter;
     return read_camera(reader, json_object_get(root, "camera")) &&

@@ -17,7 +17,7 @@ static const struct {
     {GLOSSY & ~MODEL(CONDUCTOR), "ior"},
     {GLOSSY & ~MODEL(CONDUCTOR) & ~MODEL(DISNEY), "specular_color"},
     {PRINCIPLED, "metallic specular transmission anisotropy"},
-    {PRINCIPLED | MODEL(GLASS), "thin absorption"},
+    {PRINCIPLED | MODEL(GLASS), "thin"},
     {PRINCIPLED | MODEL(DIFFUSE), "diffuse_transmission"},
     {MODEL(GLTF) | MODEL(DIFFUSE), "diffuse_transmission_color"},
     {MODEL(GLTF), "anisotropy_rotation anisotropy_map iridescence iridescence_thickness iridescence_ior"},
@@ -79,8 +79,7 @@ static void read_constants(const Reader *reader, const json_t *object, SceneMate
         material->anisotropy_rotation = (float)radians_from(get_number(reader, object, "anisotropy_rotation", 0));
     store_floats(material->conductor_eta, get_triple(reader, object, "eta", double3_from(material->conductor_eta)));
     store_floats(material->conductor_k, get_triple(reader, object, "k", double3_from(material->conductor_k)));
-    store_floats(material->interior.absorption,
-                 get_triple(reader, object, "absorption", double3_from(material->interior.absorption)));
+    material->priority = (int32_t)get_number(reader, object, "priority", material->priority);
     if (json_object_get(object, "roughness_v")) material->flags |= MATERIAL_TWO_ROUGHNESSES;
     for (size_t i = 0; i < COUNT_OF(FLAGS); i++) {
         const uint32_t *flags = FLAGS[i].flags;
@@ -89,6 +88,14 @@ static void read_constants(const Reader *reader, const json_t *object, SceneMate
             get_choice(reader, "material", object, FLAGS[i].key, get_flag(reader, object, FLAGS[i].key, false));
         material->flags = (material->flags & ~(flags[0] | flags[1] | flags[2])) | flags[choice];
     }
+}
+
+static bool read_interior(Reader *reader, const json_t *object, SceneMaterial *material) {
+    const json_t *interior = json_object_get(object, "interior");
+    bool invisible = input_is_zero(material->inputs[INPUT_OPACITY]);
+    return check_unused(reader, object, invisible || material->flags & MATERIAL_SOLID, "interior priority",
+                        "a material that bounds no body: give it transmission, or an opacity of 0") &&
+           read_medium(reader, interior, invisible ? 1 : material->ior, &material->interior);
 }
 
 bool adjust_material(Reader *reader, json_t *object, SceneMaterial *material) {
@@ -104,14 +111,16 @@ bool adjust_material(Reader *reader, json_t *object, SceneMaterial *material) {
     if (was_opaque && !input_is_zero(material->inputs[INPUT_TRANSMISSION])) material->flags |= MATERIAL_SOLID;
     read_constants(reader, object, material);
     reader->has_emitter |= json_object_get(object, "emission") && scene_material_emits(material);
-    return true;
+    return read_interior(reader, object, material);
 }
 
 static bool start_material(Reader *reader, json_t *object, SceneMaterial *material) {
     json_t *base = json_object_get(object, "base");
     uint32_t index;
+    if (!check_exclusive(reader, object, "base model preset", false)) return false;
+    if (json_object_get(object, "preset")) return *material = preset_material(reader, object), true;
     if (base) {
-        if (!check_exclusive(reader, object, "base model", false) || !read_material(reader, base, &index)) return false;
+        if (!read_material(reader, base, &index)) return false;
         *material = reader->scene->materials.items[index];
         return true;
     }

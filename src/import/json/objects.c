@@ -18,6 +18,11 @@ static Mark mark_now(const Reader *reader) {
     return (Mark){scene->instances.count, scene->lights.count, scene->cameras.count, reader->importer->object_count};
 }
 
+static double time_of(const Reader *reader, const json_t *object) {
+    const ImportOptions *options = reader->importer->options;
+    return options->animated ? options->time : get_number(reader, object, "time", 0);
+}
+
 static bool add_file(Reader *reader, json_t *object) {
     const char *path;
     if (!get_path(reader, object, "file", "file", &path)) return false;
@@ -28,7 +33,7 @@ static bool add_file(Reader *reader, json_t *object) {
     ImportOptions options = {.threads = outer->threads,
                              .lenient = outer->lenient,
                              .animated = outer->animated || json_object_get(object, "time"),
-                             .time = outer->animated ? outer->time : get_number(reader, object, "time", 0),
+                             .time = time_of(reader, object),
                              .variant =
                                  outer->variant ? outer->variant : text_of(reader, json_object_get(object, "variant"))};
     scene->sky = scene_default().sky, scene->settings = scene_default().settings;
@@ -40,7 +45,11 @@ static bool add_file(Reader *reader, json_t *object) {
         reader->error->line = json_file_locate(&reader->file, object, "file").line;
     bool adopts = scene->settings.complete && !reader->has_adopted;
     uint32_t camera = before.cameras.count ? before.settings.camera : scene->settings.camera;
-    if (!adopts) scene->sky = before.sky, scene->settings = before.settings;
+    if (!adopts) {
+        scene->sky = before.sky, scene->settings = before.settings;
+        scene->surrounding = before.surrounding, scene->at_camera = before.at_camera;
+        scene_drop_sky_suns(scene, before.lights.count);
+    }
     scene->settings.camera = camera;
     reader->has_adopted |= adopts;
     return ok;
@@ -91,7 +100,7 @@ static const char *material_name(const Scene *scene, size_t instance) {
 /* Works on a copy, since other objects may share the material. */
 static bool adjusted_copy(Reader *reader, json_t *change, uint32_t old, uint32_t *index) {
     SceneMaterial material = reader->scene->materials.items[old];
-    return check_unused(reader, change, false, "model base children", "an adjustment; use \"replace\"") &&
+    return check_unused(reader, change, false, "model base preset children", "an adjustment; use \"replace\"") &&
            adjust_material(reader, change, &material) &&
            importer_add_material(reader->importer, &material, material.name, index);
 }
@@ -179,10 +188,11 @@ static bool read_fit(Reader *reader, Mark mark, const json_t *object, Transform 
     Bounds box;
     if (!scene_bounds(&part, &box, reader->error)) return false;
     Double3 size = box.high - box.low, foot = (box.low + box.high) / 2;
-    double longest = fmax(size.x, fmax(size.y, size.z));
+    uint32_t axis = get_choice(reader, "object", object, "fit_axis", 3);
+    double side = axis < 3 ? size[axis] : fmax(size.x, fmax(size.y, size.z));
     foot.y = box.low.y;
-    if (longest > 0)
-        *fit = transform_compose(transform_scaling(get_number(reader, object, "fit", 1) / longest),
+    if (side > 0)
+        *fit = transform_compose(transform_scaling(get_number(reader, object, "fit", 1) / side),
                                  transform_translation(-foot));
     return true;
 }
@@ -241,12 +251,16 @@ static bool add_object(Reader *reader, json_t *object) {
     Mark mark = mark_now(reader);
     bool is_file = json_object_get(object, "file"), had_adopted = reader->has_adopted;
     uint32_t shape = get_choice(reader, "object", object, "shape", NONE);
+    const json_t *ocean = json_object_get(object, "ocean");
     Transform fit, placement;
-    if (!check_exclusive(reader, object, "file shape objects", true) ||
-        !check_unused(reader, object, is_file, "variant time", "what is not a file") ||
+    if (!check_exclusive(reader, object, "file shape ocean objects", true) ||
+        !check_unused(reader, object, is_file, "variant", "what is not a file") ||
+        !check_unused(reader, object, is_file || ocean, "time", "what is neither a file nor an ocean") ||
+        !check_unused(reader, object, json_object_get(object, "fit"), "fit_axis", "what has no fit") ||
         !check_unused(reader, object, shape == LATHE, "profile", "what is not a lathe") ||
         !read_placement(reader, object, &placement) ||
         !(is_file         ? add_file(reader, object)
+          : ocean         ? add_ocean(reader, ocean, time_of(reader, object))
           : shape != NONE ? add_shape(reader, object, shape)
                           : add_objects(reader, json_object_get(object, "objects"))) ||
         !assign_materials(reader, mark, object) || !read_fit(reader, mark, object, &fit))

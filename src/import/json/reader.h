@@ -38,6 +38,12 @@ bool read_named_material(Reader *reader, const char *name, const json_t *use, ui
 /* Changes only what the object names. */
 bool adjust_material(Reader *reader, json_t *object, SceneMaterial *material);
 
+/* The one that the object's `preset` names. */
+SceneMaterial preset_material(const Reader *reader, const json_t *object);
+/* Leaves the medium alone if object is NULL. ior is that of its boundary. */
+bool read_medium(Reader *reader, const json_t *object, double ior, SceneMedium *medium);
+bool add_ocean(Reader *reader, const json_t *object, double time);
+
 typedef enum { HOLDS_SCALAR, HOLDS_COLOR, HOLDS_DIRECTION } InputKind;
 bool read_input(Reader *reader, json_t *value, InputKind kind, SceneInput *input);
 

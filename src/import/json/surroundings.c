@@ -1,5 +1,6 @@
 /* What surrounds the objects: lights, sky, cameras and the render's settings. */
 #include "import/deferred.h"
+#include "import/generate/sky.h"
 #include "import/json/reader.h"
 #include "import/studio.h"
 
@@ -35,6 +36,20 @@ bool read_lights(Reader *reader, json_t *lights) {
     return true;
 }
 
+static bool add_daylight(Reader *reader, const json_t *object, Image *image) {
+    const SceneSky *sky = &reader->scene->sky;
+    SkyOptions options = sky_options_default();
+    options.to_sun = sky_sun_direction(radians_from(get_number(reader, object, "elevation", 30)),
+                                       radians_from(get_number(reader, object, "azimuth", 0)));
+    options.turbidity = get_number(reader, object, "turbidity", options.turbidity);
+    options.ground_albedo = get_number(reader, object, "ground_albedo", options.ground_albedo);
+    SceneLight sun;
+    if (!sky_generate(&options, reader->importer->options->threads, image, &sun, reader->error)) return false;
+    sun.direction = transform_vector(&sky->to_world, sun.direction);
+    store_floats(sun.strength, double3_from(sun.strength) * double3_from(sky->color));
+    return importer_add_light(reader->importer, sun);
+}
+
 bool read_sky(Reader *reader, json_t *object) {
     if (!object) return true;
     Scene *scene = reader->scene;
@@ -42,11 +57,14 @@ bool read_sky(Reader *reader, json_t *object) {
     if (json_is_number(member(reader, object, "rotation"))) rotation.xz = 0;
     scene->sky = (SceneSky){.image = NONE, .to_world = rotation_from(rotation)};
     store_floats(scene->sky.color, get_triple(reader, object, "color", 1) * get_number(reader, object, "strength", 1));
-    if (!check_exclusive(reader, object, "image studio", false)) return false;
-    if (json_object_get(object, "studio")) {
+    if (!check_exclusive(reader, object, "image studio daylight", false)) return false;
+    scene_drop_sky_suns(scene, 0);
+    const json_t *daylight = json_object_get(object, "daylight");
+    if (daylight || json_object_get(object, "studio")) {
         scene->sky.image = (uint32_t)scene->images.count;
-        return ARRAY_PUSH(scene->images, (Image){0}, reader->error) &&
-               studio_sky(&scene->images.items[scene->sky.image], reader->error);
+        if (!ARRAY_PUSH(scene->images, (Image){0}, reader->error)) return false;
+        Image *image = &scene->images.items[scene->sky.image];
+        return daylight ? add_daylight(reader, daylight, image) : studio_sky(image, reader->error);
     }
     const char *path;
     return !json_object_get(object, "image") ||
