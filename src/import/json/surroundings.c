@@ -45,6 +45,8 @@ static bool add_daylight(Reader *reader, const json_t *object, Image *image) {
     options.ground_albedo = get_number(reader, object, "ground_albedo", options.ground_albedo);
     SceneLight sun;
     if (!sky_generate(&options, reader->importer->options->threads, image, &sun, reader->error)) return false;
+    if (json_object_get(object, "angular_diameter"))
+        sun.angular_radius = (float)radians_from(get_number(reader, object, "angular_diameter", 0) / 2);
     sun.direction = transform_vector(&sky->to_world, sun.direction);
     store_floats(sun.strength, double3_from(sun.strength) * double3_from(sky->color));
     return importer_add_light(reader->importer, sun);
