@@ -28,17 +28,26 @@ static double internal_reflectance(double ior) {
     return fmax(1 - (1 - outside) / (ior * ior), 0);
 }
 
+/* What a deep body gives back of the light that enters it. s^2 = (1 - a) / (1 - a g), for the albedo a of one
+ * scattering. kept_in is internal_reflectance(), and cone_cosine the mean cosine of light that crosses the boundary. */
+static double body_albedo(double s, double kept_in, double cone_cosine) {
+    double bare = (1 - s) * (1 - 0.139 * s) / (1 + 1.17 * s); /* Van de Hulst's, for diffuse light. */
+    if (kept_in < 1e-3) return bare;
+    /* Saunderson's series of internal reflections, but the light that crosses is steep and so goes deeper: Hapke's
+     * plane albedo falls as 1 / (1 + 2 s cosine). The light that is turned back has the rest. */
+    double steep = (1 + s * 4 / 3) / (1 + 2 * s * cone_cosine), shallow = (1 - (1 - kept_in) * steep) / kept_in;
+    return (1 - kept_in) * bare * steep * steep / (1 - kept_in * bare * shallow * shallow);
+}
+
 SceneMedium scene_medium_from_color(Double3 color, Double3 radius, double anisotropy, double ior) {
     SceneMedium medium = {.anisotropy = (float)anisotropy};
-    double kept_in = internal_reflectance(ior);
+    double kept_in = internal_reflectance(ior), critical = sqrt(fmax(1 - 1 / (ior * ior), 0));
+    double cone_cosine = 2.0 / 3 * (1 + critical * critical / (1 + critical));
     for (int c = 0; c < 3; c++) {
-        /* Saunderson's correction gives the albedo that the body needs without its boundary. */
-        double albedo = color[c] / (1 - kept_in * (1 - color[c]));
-        /* Inverts van de Hulst's albedo = (1 - s)(1 - 0.139 s) / (1 + 1.17 s), where s^2 = (1 - a) / (1 - a g) for the
-         * albedo a of one scattering. */
-        double linear = 1.139 + 1.17 * albedo;
-        double s = 2 * (1 - albedo) / (linear + sqrt(linear * linear - 4 * 0.139 * (1 - albedo)));
-        double single = fmax((1 - s * s) / (1 - anisotropy * s * s), 0);
+        double s = 0;
+        for (int bit = 1; bit <= 30; bit++)
+            if (body_albedo(s + ldexp(1, -bit), kept_in, cone_cosine) >= color[c]) s += ldexp(1, -bit);
+        double single = (1 - s * s) / (1 - anisotropy * s * s);
         medium.scattering[c] = (float)(single / radius[c]), medium.absorption[c] = (float)((1 - single) / radius[c]);
     }
     return medium;

@@ -86,7 +86,8 @@ bool sky_generate(const SkyOptions *options, unsigned threads, Image *image, Sce
     }
     double risen = fmin(fmax(0.5 + to_sun.y / (2 * SUN_RADIUS), 0), 1);
     Double3 sun_lux = SUN_LUX * air_sunlight(&painter->air, fmax(to_sun.y, 0)) * risen;
-    *sun = (SceneLight){.kind = LIGHT_DIRECTIONAL, .direction = -to_sun, .angular_radius = (float)SUN_RADIUS};
+    *sun = (SceneLight){
+        .kind = LIGHT_DIRECTIONAL, .direction = -to_sun, .angular_radius = (float)SUN_RADIUS, .of_sky = true};
     store_double3(sun->strength, sun_lux);
     bool ok = parallel_for(threads, HEIGHT / 2, paint_row, painter, error);
     paint_ground(painter, sun_lux);
