@@ -9,7 +9,7 @@ enum { RIPPLE_SIDE = 512, FLAT_SEA_SIDE = 16 };
 static const double RIPPLE_SQUARE = 37.3; /* In cells of the mesh. Not whole, so that the two patterns never line up. */
 static const double FOAM_SPAN = 1.5;      /* Metres over which a crest must bunch up to break. */
 static const double LACE_SHARE = 0.6;
-static const float FOAM_ALBEDO = 0.8f;
+static const float FOAM_ALBEDO = 0.6f;
 
 /* The textures of one band: its normals, doubled to be averaged with the other's, and its share in the foam. */
 typedef struct {
