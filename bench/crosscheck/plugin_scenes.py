@@ -42,7 +42,9 @@ def bitmap(filename: str, **values: object) -> str:
 def medium(absorption: tuple[float, ...], scattering: tuple[float, ...], g: float) -> str:
     extinction = tuple(a + s for a, s in zip(absorption, scattering, strict=True))
     albedo = tuple(round(s / t, 6) for s, t in zip(scattering, extinction, strict=True))
-    return plugin("medium", "homogeneous", plugin("phase", "hg", g=g), sigma_t=extinction, albedo=albedo)
+    scale = float(max(extinction))  # Mitsuba refuses a colour above 1.
+    shares = tuple(round(t / scale, 6) for t in extinction)
+    return plugin("medium", "homogeneous", plugin("phase", "hg", g=g), sigma_t=shares, scale=scale, albedo=albedo)
 
 
 def placed(*steps: str) -> str:

@@ -26,6 +26,8 @@ class Job:
     samples: int  # For each pixel of each batch.
     mean_limit: float = 0.01
     block_limit: float = 0.03
+    integrator: str = ""  # Replaces the scene's, for Mitsuba.
+    sampler: str = "independent"
 
 
 def load_mitsuba() -> Any:
@@ -61,8 +63,9 @@ def resized(job: Job, folder: Path) -> str:
     size = f'<integer name="width" value="{job.width}"/><integer name="height" value="{job.height}"/>'
     sensor.append(ElementTree.fromstring(f'<film type="hdrfilm">{size}<rfilter type="box"/></film>'))
     count = f'<integer name="sample_count" value="{job.samples}"/>'
-    sensor.append(ElementTree.fromstring(f'<sampler type="independent">{count}</sampler>'))
+    sensor.append(ElementTree.fromstring(f'<sampler type="{job.sampler}">{count}</sampler>'))
     for integrator in root.iter("integrator"):
+        integrator.set("type", job.integrator or integrator.attrib["type"])
         for old in integrator.findall("*[@name='strictNormals']"):
             integrator.remove(old)
     for default in root.findall("default"):  # Mitsuba refuses one that is unused.

@@ -62,7 +62,7 @@ void mitsuba_sunsky(Mitsuba *mitsuba, Plugin *emitter) {
     if (plugin_number(emitter, "stretch", 1) != 1) PROBLEM(reading, emitter->where, "a stretched sky is not supported");
     plugin_ignore(emitter, "resolution complex_sun");
     NOTE(reading, emitter->where,
-         "Talbot's physical sky stands in for Mitsuba's, and differs a little in colour and brightness");
+         "Talbot's physical sky stands in for Mitsuba's, and differs in colour and brightness");
 
     Image image = {0};
     SceneLight sun;
