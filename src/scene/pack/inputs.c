@@ -77,6 +77,7 @@ static void multiply(Sum *sum, const Sum *other) {
 static void blend(Sum *sum, Sum *second, Sum *share) {
     if (is_constant(sum) && is_constant(second)) {
         vec3 first = unpack3(sum->factors[0].bias);
+        if (largest(abs(unpack3(second->factors[0].bias) - first)) == 0) return;
         *sum = *share;
         scale_and_shift(sum, unpack3(second->factors[0].bias) - first, first);
         return;
