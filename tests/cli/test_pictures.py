@@ -194,9 +194,15 @@ class Outputs(Case):
         self.assertGreater(len({pixel[3] for pixel in pixels}), 5)
         self.assertEqual({tuple(pixel[:3]) for pixel in pixels if pixel[3]}, {(255, 255, 255)})
 
-    def test_the_demo_renders(self):
-        self.assertGreater(self.render("demo").mean(), 0.03)
-        self.assertEqual((self.report["non_finite_samples"], self.report["warnings"]), (0, []))
+    def test_the_built_in_scenes_render(self):
+        self.write("cube.obj", CUBE)
+        names = self.talbot("--help").stdout.split("Built-in scenes:")[1].splitlines()[0].split()
+        self.assertIn("demo", names)
+        for name in names:
+            mesh = "-D dragon=cube.obj" if "dragon" in name else "-D model=cube.obj" if name == "showcase" else ""
+            self.render(name, mesh)
+            self.assertTrue(20 < read_png(self.folder / "out.png").mean() < 200, name)
+            self.assertEqual((self.report["non_finite_samples"], self.report["warnings"]), (0, []), name)
 
 
 class Denoising(Case):
