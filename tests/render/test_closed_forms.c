@@ -67,6 +67,12 @@ TEST(every_strategy_finds_the_form_factor) {
         scene = white_floor();
         add_sphere(&scene, lamp_material(3), XYZ(0, 2, 0), 1);
         EXPECT_ANSWER(&scene, settings, 3.0 / 4);
+        SceneMaterial bubble = gltf_glass(0, 0); /* Both of its sides shine. */
+        bubble.ior = 1, bubble.flags = MATERIAL_EMITS_BEHIND, bubble.inputs[INPUT_EMISSION] = input_scalar(3);
+        scene = white_floor();
+        add_sphere(&scene, bubble, XYZ(0, 2, 0), 1);
+        settings.max_bounces = 1;
+        EXPECT_ANSWER(&scene, settings, 2 * 3.0 / 4);
         scene = white_floor();
         add_light(&scene, LIGHT_DIRECTIONAL, 0, XYZ(3, -4, 0), 2)->angular_radius = 0.6f;
         EXPECT_ANSWER(&scene, settings, 2 * 0.8 * M_1_PI);

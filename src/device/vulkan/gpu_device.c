@@ -6,7 +6,8 @@
 
 #include <stdio.h>
 
-#define SUBMISSION_SECONDS 0.05
+#define SUBMISSION_SECONDS 0.04
+#define RAYS_IN_STEP 2.0
 
 static const uint32_t render_words[] =
 #include "render.comp.inc"
@@ -46,22 +47,23 @@ static bool submit(GpuDevice *device, Launch *launch, Error *error) {
     double start = seconds_now();
     if (!gpu_begin(gpu, error)) return false;
     if (launch->fresh) vkCmdFillBuffer(gpu->commands, device->counters.handle, 0, VK_WHOLE_SIZE, 0), gpu_barrier(gpu);
-    launch->steps = device->steps;
-    compute_dispatch(gpu, device->pipeline, launch, sizeof *launch, min(device->thread_count, launch->item_count));
+    uint32_t threads = min(device->thread_count, launch->item_count);
+    launch->steps = (uint32_t)fmax(1, fmin(device->ray_budget / (RAYS_IN_STEP * threads), device->most_steps));
+    compute_dispatch(gpu, device->pipeline, launch, sizeof *launch, threads);
     gpu_barrier(gpu);
     vkCmdCopyBuffer(gpu->commands, device->counters.handle, device->counters_seen.handle, 1,
                     &(VkBufferCopy){0, 0, sizeof(Counters)});
     if (!gpu_finish(gpu, error)) return false;
-    device->base.rays += counters->rays - before.rays,
-        device->base.volume_events += counters->volume_events - before.volume_events;
+    uint32_t rays = counters->rays - before.rays;
+    device->base.rays += rays, device->base.volume_events += counters->volume_events - before.volume_events;
     if (counters->cut_short)
         return fail(error, TALBOT_ERR_DEVICE, "%s ended the kernel's loops early; render this scene on the CPU",
                     device->base.name);
 
-    /* Only a submission that kept its threads busy may argue for longer ones. */
-    double scale =
-        fmin(SUBMISSION_SECONDS / (seconds_now() - start), counters->finished_items < launch->item_count / 2 ? 4 : 1);
-    device->steps = (uint32_t)fmax(1, fmin(device->steps * scale, device->most_steps));
+    /* A short submission with idle threads, such as a wave's last, says nothing about the GPU's speed. */
+    double seconds = seconds_now() - start;
+    if (rays >= 0.5 * threads * launch->steps || seconds > SUBMISSION_SECONDS)
+        device->ray_budget = rays * fmin(SUBMISSION_SECONDS / seconds, 8);
     launch->fresh = false;
     return true;
 }
@@ -148,8 +150,11 @@ Device *gpu_device_create(uint32_t index, unsigned threads, Error *error) {
         return NULL;
     }
     const GpuInfo *info = &device->gpu.info;
-    device->host_threads = threads, device->steps = 1;
-    device->thread_count = info->software ? 1 << 10 : info->discrete ? 1 << 20 : 1 << 16;
+    device->host_threads = threads;
+    device->thread_count = info->software             ? 1 << 10
+                           : !info->discrete          ? 1 << 16
+                           : info->memory_bytes >> 33 ? 1 << 20
+                                                      : 1 << 18;
     device->wave_items = info->software ? 1 << 16 : 1 << 21;
     device->most_steps = info->software ? 8 : 256; /* lavapipe allows a thread 65,535 turns of all its loops. */
     device->base = (Device){.paths_per_pass = (uint64_t)device->wave_items * MOST_SAMPLES_IN_TALLY,

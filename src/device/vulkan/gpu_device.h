@@ -8,6 +8,7 @@ typedef struct {
     VkPipeline pipeline;
     const PackedScene *scene;
     unsigned host_threads;
-    uint32_t thread_count, wave_items, steps, most_steps;
+    uint32_t thread_count, wave_items, most_steps;
+    double ray_budget; /* For one submission, by the speed of the last. */
     GpuBuffer counters, counters_seen, threads, tallies, parts;
 } GpuDevice;

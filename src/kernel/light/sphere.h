@@ -1,8 +1,8 @@
 /* Spheres: sampled by solid angle from outside, and by area from inside. */
 #ifndef KERNEL_LIGHT_SPHERE_H
 #define KERNEL_LIGHT_SPHERE_H
+#include "kernel/geometry/surface.h"
 #include "kernel/sampling/warp.h"
-#include "kernel/tables.h"
 
 /* 1 - cos of the cone that the sphere fills, or 0 from inside it or on it. */
 FUNCTION float sphere_cap_height(Light light, vec3 position) {
@@ -15,9 +15,11 @@ FUNCTION float sphere_cap_height(Light light, vec3 position) {
 /* Per steradian, for a direction that meets the sphere at this distance. */
 FUNCTION float sphere_density(Light light, vec3 position, vec3 direction, float distance) {
     float height = sphere_cap_height(light, position);
-    if (height > 0.0f) return 1.0f / (TWO_PI * height);
-    float radius_by_cosine = abs(dot(position - unpack3(light.position), direction) + distance);
-    return ratio_or_zero(square(distance), 2.0f * TWO_PI * light.size * radius_by_cosine);
+    float radius_by_cosine = dot(position - unpack3(light.position), direction) + distance;
+    /* From outside, only the near side is sampled. */
+    if (height > 0.0f)
+        return radius_by_cosine > light.margin + 4.0f * ROUNDING * distance ? 0.0f : 1.0f / (TWO_PI * height);
+    return ratio_or_zero(square(distance), 2.0f * TWO_PI * light.size * abs(radius_by_cosine));
 }
 
 /* The outward normal of a point that position sees. */
