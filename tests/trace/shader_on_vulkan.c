@@ -61,3 +61,7 @@ void vulkan_trace(VulkanTracer *tracer, bool any_hit, const Ray *rays, Hit *hits
     EXPECT_OK(gpu_finish(&tracer->gpu, &error), error);
     memcpy(hits, tracer->hits.mapped, count * sizeof *hits);
 }
+
+/* lavapipe leaks a few bytes of its own for some shaders. */
+/* NOLINTNEXTLINE(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */
+__attribute__((visibility("default"))) const char *__lsan_default_suppressions(void) { return "leak:libvulkan_lvp"; }
