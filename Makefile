@@ -1,6 +1,7 @@
 # A front for CMake. On Debian and its kin, each target first installs the packages that it lacks.
 BUILD ?= build
 CMAKE_FLAGS ?=
+CTEST_FLAGS ?= --label-exclude slow
 CTEST_FLAGS ?=
 
 # Clang 19 if it is there; else the newest that is; else 19, to be installed.

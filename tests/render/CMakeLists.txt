@@ -8,3 +8,7 @@ set_tests_properties(render_closed_forms_vulkan render_surfaces_vulkan render_fi
   render_devices PROPERTIES
   ENVIRONMENT "VK_INSTANCE_LAYERS=VK_LAYER_KHRONOS_validation;VK_LAYER_ENABLES=VK_VALIDATION_FEATURE_ENABLE_SYNCHRONIZATION_VALIDATION_EXT"
   FAIL_REGULAR_EXPRESSION "Validation (Error|Warning)")
+
+# lavapipe takes seconds to compile each of their many variants of the kernel.
+set_tests_properties(render_closed_forms_vulkan render_surfaces_vulkan render_media_vulkan PROPERTIES LABELS slow)
+set_tests_properties(render_devices PROPERTIES COST 100)

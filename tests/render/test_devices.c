@@ -13,15 +13,20 @@ static Scene showroom(void) {
     size_t count = material_zoo(0.4f, zoo);
     uint32_t ball = add_mesh(&scene, ball_mesh(40, 20));
     for (size_t i = 0; i < count; i++) {
-        Transform place = transform_compose(transform_translation(XYZ(i % 5 - 2.0, 0.4, floor(i / 5.0) - 2)), transform_scaling(0.4));
+        Transform place =
+            transform_compose(transform_translation(XYZ(i % 5 - 2.0, 0.4, floor(i / 5.0) - 2)), transform_scaling(0.4));
         add_instance(&scene, i % 2 ? ball : UNIT_SPHERE, zoo[i].material, place);
     }
     SceneMaterial floor = diffuse_material(0.7f), veil = gltf_glass(0, 0);
     SceneTexture texture = scene_texture_default(TEXTURE_IMAGE);
     texture.image = add_image(&scene, (Image){2, 2, 1, PIXELS_U8, (uint8_t[]){60, 255, 200, 90}});
     floor.inputs[INPUT_COLOR].texture = veil.inputs[INPUT_OPACITY].texture = add_texture(&scene, texture);
-    add_level(&scene, floor, 0, 4), add_level(&scene, veil, 1, 1), add_level(&scene, lamp_material(2), 7, -2), add_sphere(&scene, lamp_material(2), XYZ(5, 2, 0), 1);
-    set_sunny_sky(&scene), add_light(&scene, LIGHT_SPOT, XYZ(0, 4, 0), XYZ(0, -1, 0), 5), add_light(&scene, LIGHT_DIRECTIONAL, 0, XYZ(1, -2, 0), 1);
+    add_level(&scene, floor, 0, 4), add_level(&scene, veil, 1, 1), add_level(&scene, lamp_material(2), 7, -2),
+        add_sphere(&scene, lamp_material(2), XYZ(5, 2, 0), 1);
+    add_box(&scene, invisible_material((SceneMedium){{0.1f}, {0.3f, 0.5f, 0.9f}, 0.4f}), XYZ(-1, 1, -1), 0.9);
+    add_sphere(&scene, solid_material(1.4f, (SceneMedium){{1, 0, 1}, {20, 20, 20}}), XYZ(1.5, 1.5, 1), 0.4);
+    set_sunny_sky(&scene), add_light(&scene, LIGHT_SPOT, XYZ(0, 4, 0), XYZ(0, -1, 0), 5),
+        add_light(&scene, LIGHT_DIRECTIONAL, 0, XYZ(1, -2, 0), 1);
     return scene;
 }
 
@@ -36,8 +41,10 @@ static Film film_from(Device *device, uint32_t pass_count) {
     PackedScene packed = pack_and_free(&scene, MIS_POWER);
     Film film;
     Error error;
-    EXPECT_OK(film_create(&film, (uint32_t[]){20, 12, 44, 36}, false, &error) && device->load(device, &packed, &error), error);
-    for (uint32_t i = 0; i < pass_count; i++) EXPECT_OK(device->run(device, &(Pass){i * SAMPLES, SAMPLES, false, always}, &film, &error), error);
+    EXPECT_OK(film_create(&film, (uint32_t[]){20, 12, 44, 36}, false, &error) && device->load(device, &packed, &error),
+              error);
+    for (uint32_t i = 0; i < pass_count; i++)
+        EXPECT_OK(device->run(device, &(Pass){i * SAMPLES, SAMPLES, false, always}, &film, &error), error);
     device->destroy(device), packed_scene_free(&packed);
     return film;
 }
@@ -79,7 +86,8 @@ static GpuDevice *open_gpu(void) {
 
 TEST(instruction_sets_and_vulkan_agree) {
     Film best = film_from(cpu_device_create(2, best_instruction_set(), &(Error){0}), 1);
-    for (InstructionSet set = 0; set < best_instruction_set(); set++) expect_same_paths(&best, film_from(cpu_device_create(2, set, &(Error){0}), 1));
+    for (InstructionSet set = 0; set < best_instruction_set(); set++)
+        expect_same_paths(&best, film_from(cpu_device_create(2, set, &(Error){0}), 1));
     expect_same_paths(&best, film_from(&open_gpu()->base, 1));
     GpuDevice *chunked = open_gpu();
     chunked->gpu.largest_allocation = 16384;
@@ -125,13 +133,16 @@ TEST(a_crop_has_the_whole_images_pixels) {
     Picture whole = take_picture(&scene, settings);
     memcpy(settings.crop, (uint32_t[]){5, 7, 14, 10}, sizeof settings.crop);
     Picture part = take_picture(&scene, settings);
-    for (uint32_t i = 0; i < 27; i++) EXPECT_NEAR(pixel_at(&part.layers[LAYER_COLOR], i % 9, i / 9, 1), pixel_at(&whole.layers[LAYER_COLOR], 5 + i % 9, 7 + i / 9, 1), 1e-5);
+    for (uint32_t i = 0; i < 27; i++)
+        EXPECT_NEAR(pixel_at(&part.layers[LAYER_COLOR], i % 9, i / 9, 1),
+                    pixel_at(&whole.layers[LAYER_COLOR], 5 + i % 9, 7 + i / 9, 1), 1e-5);
     picture_free(&whole), picture_free(&part), scene_free(&scene);
 }
 
 int main(void) {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(the_thread_count_changes_no_bit), cmocka_unit_test(instruction_sets_and_vulkan_agree),
-                                       cmocka_unit_test(pausing_paths_changes_no_bit), cmocka_unit_test(a_lost_gpu_keeps_the_image_so_far),
-                                       cmocka_unit_test(a_crop_has_the_whole_images_pixels)};
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(the_thread_count_changes_no_bit), cmocka_unit_test(instruction_sets_and_vulkan_agree),
+        cmocka_unit_test(pausing_paths_changes_no_bit), cmocka_unit_test(a_lost_gpu_keeps_the_image_so_far),
+        cmocka_unit_test(a_crop_has_the_whole_images_pixels)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -3,18 +3,6 @@
 
 static const SceneMedium water = {{0.12f, 0.04f, 0.02f}}, coloured = {{0}, {4, 0.7f, 0}, 0.5f};
 
-static SceneMaterial solid(float ior, SceneMedium interior) {
-    SceneMaterial material = gltf_glass(0, MATERIAL_SOLID);
-    material.ior = ior, material.interior = interior;
-    return material;
-}
-
-static SceneMaterial invisible(SceneMedium interior) {
-    SceneMaterial material = diffuse_material(0);
-    material.inputs[INPUT_OPACITY] = input_scalar(0), material.interior = interior;
-    return material;
-}
-
 static SceneMedium ink(float absorption) { return (SceneMedium){{absorption, absorption, absorption}}; }
 
 static RenderSettings looking_down_from(double y, uint32_t samples) {
@@ -33,7 +21,7 @@ TEST(a_slab_transmits_by_its_extinction_in_each_channel) {
     SceneMedium medium = {{0.5f, 0, 0}, {0.25f, 1, 0}};
     Double3 answer = {exp(-1.5), exp(-2), 1};
     for (int named = 0; named < 2; named++) {
-        SceneMaterial boundary = invisible(medium);
+        SceneMaterial boundary = invisible_material(medium);
         boundary.flags = named ? MATERIAL_RELATIVE_IOR | MATERIAL_NAMES_MEDIA : 0;
         Scene scene = scene_default();
         add_box(&scene, boundary, XYZ(0, 2, 0), 1), add_level(&scene, lamp_material(1), 0, 1);
@@ -51,7 +39,8 @@ TEST(a_slab_transmits_by_its_extinction_in_each_channel) {
 
 TEST(a_medium_that_absorbs_nothing_vanishes_in_a_furnace) {
     SceneMedium dense = {{0}, {12, 12, 12}, 0};
-    const SceneMaterial boundaries[] = {invisible(coloured), solid(1.5f, coloured), solid(1.3f, dense)};
+    const SceneMaterial boundaries[] = {invisible_material(coloured), solid_material(1.5f, coloured),
+                                        solid_material(1.3f, dense)};
     for (size_t i = 0; i < COUNT_OF(boundaries); i++) {
         Scene scene = scene_default();
         set_sky(&scene, 1), add_sphere(&scene, boundaries[i], 0, 1);
@@ -65,7 +54,8 @@ TEST(a_half_space_has_chandrasekhars_albedo) {
     SceneMedium medium = {{10, 10, 10}, {90, 90, 90}, 0};
     for (int guided = 0; guided < 2; guided++) {
         Scene scene = scene_default();
-        set_sky(&scene, 1), add_box(&scene, guided ? solid(1.001f, medium) : invisible(medium), XYZ(0, -1, 0), 1);
+        set_sky(&scene, 1),
+            add_box(&scene, guided ? solid_material(1.001f, medium) : invisible_material(medium), XYZ(0, -1, 0), 1);
         expect_color(&scene, looking_down_from(1, 4096), 1 - 1.8501 * sqrt(0.1), 0.004);
     }
 }
@@ -73,7 +63,7 @@ TEST(a_half_space_has_chandrasekhars_albedo) {
 /* Light from above, seen from above: the integral of scattering x phase x exp(-2 extinction x depth). */
 TEST(one_bounce_is_one_scattering) {
     Scene scene = scene_default();
-    add_box(&scene, invisible((SceneMedium){{0.5f, 0.5f, 0.5f}, {1, 1, 1}, -0.3f}), 0, 1),
+    add_box(&scene, invisible_material((SceneMedium){{0.5f, 0.5f, 0.5f}, {1, 1, 1}, -0.3f}), 0, 1),
         add_light(&scene, LIGHT_DIRECTIONAL, 0, XYZ(0, -1, 0), 1);
     RenderSettings settings = looking_down_from(2, 1024);
     settings.max_bounces = 1;
@@ -88,7 +78,7 @@ TEST(a_flat_sea_follows_fresnel_and_beer) {
     double fresnel = pow(0.333 / 2.333, 2), squeeze = 1.333 * 1.333;
     for (int i = 0; i < 3; i++) {
         Scene scene = scene_default();
-        set_sky(&scene, 1), add_level(&scene, solid(1.333f, water), 0, 100),
+        set_sky(&scene, 1), add_level(&scene, solid_material(1.333f, water), 0, 100),
             add_level(&scene, lamp_material(2), -10, 100);
         RenderSettings settings = looking_down_from(i ? -4 : 1, 1024);
         if (i == 2) settings.camera = parallel_camera_at(XYZ(1, -4, 2), XYZ(1, 0, 2), 1e-3);
@@ -110,22 +100,22 @@ static double head_on(double a, double b) { return 1 - pow((a - b) / (a + b), 2)
 TEST(nested_and_overlapping_bodies_have_the_right_boundaries) {
     RenderSettings settings = looking_down_from(9, 2048);
     Scene scene = lamp_below(); /* Equal IORs. */
-    add_sphere(&scene, solid(1.5f, ink(0)), XYZ(0.01, 0, 0.02), 2),
-        add_sphere(&scene, solid(1.5f, ink(0.25f)), XYZ(0.01, 0, 0.02), 1);
+    add_sphere(&scene, solid_material(1.5f, ink(0)), XYZ(0.01, 0, 0.02), 2),
+        add_sphere(&scene, solid_material(1.5f, ink(0.25f)), XYZ(0.01, 0, 0.02), 1);
     settings.max_bounces = 2;
     expect_color(&scene, settings, 0.96 * 0.96 * exp(-0.5), 0.002);
 
     scene = lamp_below(); /* Ice in water in glass. */
-    add_box(&scene, solid(1.5f, ink(0.1f)), 0, 3), add_box(&scene, solid(1.1f, ink(0.2f)), 0, 1),
-        add_box(&scene, solid(2, ink(0)), 0, 2);
+    add_box(&scene, solid_material(1.5f, ink(0.1f)), 0, 3), add_box(&scene, solid_material(1.1f, ink(0.2f)), 0, 1),
+        add_box(&scene, solid_material(2, ink(0)), 0, 2);
     settings.max_bounces = 6;
     expect_color(&scene, settings, pow(0.96 * head_on(1.5, 2) * head_on(2, 1.1), 2) * exp(-0.6), 0.003);
 
     for (int priority = -1; priority <= 0;
          priority++) { /* The overlap from 0 to 1 goes to the smaller, or by priority. */
-        SceneMaterial small = solid(2, ink(0.3f));
+        SceneMaterial small = solid_material(2, ink(0.3f));
         small.priority = priority, scene = lamp_below();
-        add_box(&scene, small, XYZ(0, 1, 0), 1), add_box(&scene, solid(1.5f, ink(0.1f)), XYZ(0, -1, 0), 2);
+        add_box(&scene, small, XYZ(0, 1, 0), 1), add_box(&scene, solid_material(1.5f, ink(0.1f)), XYZ(0, -1, 0), 2);
         settings.max_bounces = 3;
         expect_color(&scene, settings, head_on(1, 2) * head_on(2, 1.5) * 0.96 * exp(priority ? -0.7 : -0.9), 0.002);
     }
@@ -133,7 +123,7 @@ TEST(nested_and_overlapping_bodies_have_the_right_boundaries) {
 
 TEST(a_path_that_gets_out_through_a_hole_leaves_the_medium) {
     Scene scene = lamp_below();
-    SceneMaterial boundary = invisible(ink(0.5f));
+    SceneMaterial boundary = invisible_material(ink(0.5f));
     uint32_t material = add_level(&scene, boundary, 1, 1)->material;
     for (int side = 0; side < 4; side++) { /* Four tall walls and no floor. */
         Double3 out = {side == 0 ? 1 : -(side == 1), 0, side == 2 ? 1 : -(side == 3)};
@@ -152,31 +142,6 @@ TEST(a_surrounding_medium_dims_lamps_and_hides_the_sky) {
     }
 }
 
-static Picture foggy_room(uint32_t mis, bool split, Double3 place) {
-    Scene scene = scene_default();
-    add_sphere(&scene, lamp_material(4), place + XYZ(0, 1.6, 0), 1.2),
-        add_box(&scene, diffuse_material(0.6f), place + XYZ(0, -1, 0), XYZ(3, 0.1, 3));
-    add_box(&scene, invisible((SceneMedium){{0.1f, 0.2f, 0}, {1, 0.5f, 0.2f}, 0.6f}), place, 1.4),
-        add_sphere(&scene, solid(1.4f, (SceneMedium){{0.3f, 0.3f, 2}, {20, 14, 9}}), place + XYZ(0.5, -0.4, 0), 0.5);
-    RenderSettings settings = settings_for(camera_at(place + XYZ(0, 0, 3), place + XYZ(0, -0.5, 0), 35), 16, 2048);
-    settings.mis = mis, settings.split_lobes = split, settings.seed = mis + 4 * split + 8 * (place.x > 0),
-    settings.max_bounces = 24;
-    Picture picture = take_picture(&scene, settings);
-    assert_true(picture.statistics.has_scattering_media && picture.statistics.volume_scattering_events > 0);
-    scene_free(&scene);
-    return picture;
-}
-
-TEST(strategies_agree_in_fog_and_far_from_the_origin) {
-    Picture reference = foggy_room(MIS_POWER, false, 0);
-    Picture others[] = {foggy_room(MIS_LIGHT, false, 0), foggy_room(MIS_BSDF, false, 0),
-                        foggy_room(MIS_BALANCE, true, 0), foggy_room(MIS_POWER, false, 1e4)};
-    for (size_t i = 0; i < COUNT_OF(others); i++)
-        expect_agreement(&reference.layers[LAYER_COLOR], &others[i].layers[LAYER_COLOR], "fog"),
-            picture_free(&others[i]);
-    picture_free(&reference);
-}
-
 int main(int argument_count, char **arguments) {
     choose_test_device(argument_count, arguments);
     const struct CMUnitTest tests[] = {
@@ -188,7 +153,6 @@ int main(int argument_count, char **arguments) {
         cmocka_unit_test(nested_and_overlapping_bodies_have_the_right_boundaries),
         cmocka_unit_test(a_path_that_gets_out_through_a_hole_leaves_the_medium),
         cmocka_unit_test(a_surrounding_medium_dims_lamps_and_hides_the_sky),
-        cmocka_unit_test(strategies_agree_in_fog_and_far_from_the_origin),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

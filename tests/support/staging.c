@@ -34,6 +34,18 @@ SceneMaterial gltf_glass(float roughness, uint32_t flags) {
     return material;
 }
 
+SceneMaterial solid_material(float ior, SceneMedium interior) {
+    SceneMaterial material = gltf_glass(0, MATERIAL_SOLID);
+    material.ior = ior, material.interior = interior;
+    return material;
+}
+
+SceneMaterial invisible_material(SceneMedium interior) {
+    SceneMaterial material = diffuse_material(0);
+    material.inputs[INPUT_OPACITY] = input_scalar(0), material.interior = interior;
+    return material;
+}
+
 uint32_t add_material(Scene *scene, SceneMaterial material) { return PUSH(scene->materials, material); }
 uint32_t add_mesh(Scene *scene, SceneMesh mesh) { return PUSH(scene->meshes, mesh); }
 uint32_t add_texture(Scene *scene, SceneTexture texture) { return PUSH(scene->textures, texture); }

@@ -11,6 +11,9 @@ SceneMaterial lamp_material(float radiance);
 SceneMaterial gltf_material(float albedo, float metallic, float roughness);
 /* flags is 0 for a thin wall, or MATERIAL_SOLID. */
 SceneMaterial gltf_glass(float roughness, uint32_t flags);
+/* Smooth and clear. */
+SceneMaterial solid_material(float ior, SceneMedium interior);
+SceneMaterial invisible_material(SceneMedium interior);
 
 uint32_t add_material(Scene *scene, SceneMaterial material);
 uint32_t add_mesh(Scene *scene, SceneMesh mesh);
