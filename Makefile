@@ -2,7 +2,6 @@
 BUILD ?= build
 CMAKE_FLAGS ?=
 CTEST_FLAGS ?= --label-exclude slow
-CTEST_FLAGS ?=
 
 # Clang 19 if it is there; else the newest that is; else 19, to be installed.
 CLANG_VERSION ?= $(firstword $(foreach v,19 25 24 23 22 21 20,$(if $(shell command -v clang-$(v)),$(v))) 19)

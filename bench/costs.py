@@ -18,10 +18,10 @@ LAYERED = {
     "transmission": 0.5,
     "thin": True,
     "coat": 1,
-    "sheen": 1,
+    "sheen_color": 1,
     "iridescence": 1,
 }
-SMOKE = {"opacity": 0, "scattering": 1}
+SMOKE = {"opacity": 0, "interior": {"scattering": 1}}
 
 
 def write_confetti(path: Path) -> None:

@@ -7,6 +7,19 @@
 
 enum { HITS_TOGETHER = 64 };
 
+/* The hottest loops are compiled twice: once for scenes that have none of these, and never ask. */
+#define RARE_FEATURES                                                                                                  \
+    (FEATURE_BODIES | FEATURE_MEDIA | FEATURE_SCATTERING | FEATURE_SURROUNDING | FEATURE_BLENDS | FEATURE_PARTS |      \
+     FEATURE_SPLIT_LOBES | FEATURE_LABELS)
+#define CALL_SPECIALIZED(function, scene, ...)                                                                         \
+    (has_feature(scene, RARE_FEATURES) ? function(scene, __VA_ARGS__)                                                  \
+                                       : function(without_rare_features(scene), __VA_ARGS__))
+
+FUNCTION Context without_rare_features(Context scene) {
+    scene.only.features &= ~RARE_FEATURES;
+    return scene;
+}
+
 static bool filter_hit(const void *scene, const Ray *ray, const Hit *hit) {
     return hit_is_present(*(const Context *)scene, *ray, *hit);
 }
@@ -35,8 +48,7 @@ FUNCTION void add_landing(Context scene, Batch *batch, uint32_t at, Landing land
     for (uint32_t lane = 0; lane < (block)->count; lane++)                                                             \
     list[list##_count] = (uint8_t)lane, list##_count += (condition)
 
-static void queue_paths(Batch *batch, Block *block) {
-    const Context scene = batch->scene;
+FUNCTION void queue_paths_in(Context scene, Batch *batch, Block *block) {
     bool flies = false;
     for (uint32_t lane = 0; lane < block->count && has_feature(scene, FEATURE_BODIES); lane++)
         flies |= path_needs_flight(scene, read_path(scene, &block->path, lane));
@@ -50,8 +62,9 @@ static void queue_paths(Batch *batch, Block *block) {
     next->count += alive_count, block->count = 0;
 }
 
-static void queue_shadows(Batch *batch, const Block *block) {
-    const Context scene = batch->scene;
+static void queue_paths(Batch *batch, Block *block) { CALL_SPECIALIZED(queue_paths_in, batch->scene, batch, block); }
+
+FUNCTION void queue_shadows(Context scene, Batch *batch, const Block *block) {
     LIST_LANES(lit, block, carries_light(read_connection(scene, &block->connection, lane)));
     for (uint32_t i = 0, at = batch->shadow_count; i < lit_count; i++, at++) {
         batch->connections[at] = read_connection(scene, &block->connection, lit[i]);
@@ -143,7 +156,7 @@ static void shade_block(Batch *batch, MaterialClass group) {
         Flight next = {read_path(scene, &block->path, lane), read_segment(scene, &block->ray, lane)};
         batch->observer->shaded(batch->observer, &light, &connection, &next);
     }
-    queue_shadows(batch, block);
+    CALL_SPECIALIZED(queue_shadows, scene, batch, block);
     queue_paths(batch, block);
 }
 
@@ -166,8 +179,8 @@ FUNCTION void go_on(Context scene, Batch *batch, uint32_t at, MaterialClass grou
     if (block->count == LANES) shade_block(batch, group);
 }
 
-FUNCTION void arrive(Batch *batch, uint32_t at, const Surface *surface, MaterialClass group, uint traits) {
-    Context scene = batch->scene;
+FUNCTION void arrive(Context scene, Batch *batch, uint32_t at, const Surface *surface, MaterialClass group,
+                     uint traits) {
     scene.only.traits = traits;
     go_on(scene, batch, at, group,
           path_arrive(scene, batch->front->paths[at], batch->front->rays[at], batch->hits[at], *surface));
@@ -183,7 +196,10 @@ static __attribute__((noinline)) void stop_in_body(Batch *batch, uint32_t at) {
 
 #define DEFINE_ARRIVE(name, traits)                                                                                    \
     static __attribute__((noinline)) void arrive_at_##name(Batch *batch, uint32_t at, const Surface *surface) {        \
-        arrive(batch, at, surface, CLASS_##name, traits);                                                              \
+        if (CLASS_##name == CLASS_diffuse)                                                                             \
+            CALL_SPECIALIZED(arrive, batch->scene, batch, at, surface, CLASS_##name, traits);                          \
+        else                                                                                                           \
+            arrive(batch->scene, batch, at, surface, CLASS_##name, traits);                                            \
     }
 MATERIAL_CLASSES(DEFINE_ARRIVE)
 
