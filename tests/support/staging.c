@@ -113,8 +113,9 @@ void set_sky(Scene *scene, float radiance) {
 
 void set_sunny_sky(Scene *scene) {
     float texels[16][32][3];
-    for (int i = 0; i < 16 * 32 * 3; i++)
-        texels[i / 96][i / 3 % 32][i % 3] = 0.1f + 0.01f * (float)(i / 96 + i % 3 * (i / 3 % 32));
+    for (int row = 0; row < 16; row++)
+        for (int column = 0; column < 32; column++)
+            for (int k = 0; k < 3; k++) texels[row][column][k] = 0.1f + 0.01f * (float)(row + k * column);
     for (int k = 0; k < 3; k++) texels[4][7][k] = 60;
     set_sky(scene, 1);
     scene->sky.image = add_image(scene, (Image){32, 16, 3, PIXELS_F32, texels});

@@ -43,7 +43,7 @@ FUNCTION void add_landing(Context scene, Batch *batch, uint32_t at, Landing land
 
 /* Lanes are listed without a branch, which would be a coin toss. */
 #define LIST_LANES(list, block, condition)                                                                             \
-    uint8_t list[LANES];                                                                                               \
+    uint8_t list[LANES] = {0};                                                                                         \
     uint32_t list##_count = 0;                                                                                         \
     for (uint32_t lane = 0; lane < (block)->count; lane++)                                                             \
     list[list##_count] = (uint8_t)lane, list##_count += (condition)

@@ -3,7 +3,8 @@
 #define KERNEL_MATERIAL_ALBEDO_H
 #include "kernel/material/bsdf.h"
 
-/* Each is of light that scatters once. A table of sheen has only `white`. */
+/* Each is of light that scatters once. A table of sheen has only `white`; only solids and plastics have the last two.
+ */
 STRUCT(Albedo) {
     float white;     /* Reflected by facets that are perfect mirrors. */
     float rise;      /* Reflected by facets whose reflectance is the dielectric's rise. */
@@ -33,14 +34,16 @@ FUNCTION float critical_cosine(float eta) { return safe_sqrt(1.0f - square(eta))
 /* Columns are evenly spaced in the root of the distance from the critical cosine, where albedos change fastest. */
 FUNCTION Albedo albedo_at(Context scene, float row, float critical, float cosine) {
     float beyond = cosine - critical, root = beyond < 0.0f ? -sqrt(-beyond) : sqrt(beyond);
-    float place = clamp((sqrt(critical) + root) / (sqrt(critical) + sqrt(1.0f - critical)), 0.0f, 0.9999f) * to_float(ALBEDO_COSINES - 1u);
+    float place = clamp((sqrt(critical) + root) / (sqrt(critical) + sqrt(1.0f - critical)), 0.0f, 0.9999f) *
+                  to_float(ALBEDO_COSINES - 1u);
     int column = to_int(place);
     return albedo_from(
         mix(albedo_entry(scene, row, column), albedo_entry(scene, row, column + 1), place - to_float(column)));
 }
 
 FUNCTION Albedo base_albedo(Context scene, Bsdf bsdf, float cosine) {
-    return albedo_at(scene, bsdf.albedo_row, has_trait(scene, bsdf, TRAIT_SOLID) ? critical_cosine(bsdf.eta) : 0.0f, cosine);
+    return albedo_at(scene, bsdf.albedo_row, has_trait(scene, bsdf, TRAIT_SOLID) ? critical_cosine(bsdf.eta) : 0.0f,
+                     cosine);
 }
 
 /* Weighted by the cosine. */

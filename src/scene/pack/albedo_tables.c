@@ -34,13 +34,14 @@ static vec4 albedo_sample(AlbedoTable table, float roughness, float cosine, vec2
     }
     float alpha = max(square(roughness), 1e-4f);
     Microfacets facets = {vec2(alpha, alpha), table.traits & TRAIT_BECKMANN, table.traits & TRAIT_SEPARABLE};
-    vec3 normal = sample_facet_normal(facets, from, u), up = mirrored(from, normal),
-         down = refracted(from, normal, table.eta);
+    vec3 normal = sample_facet_normal(facets, from, u), up = mirrored(from, normal);
     float incidence = dot(from, normal);
     if (incidence <= 0) return vec4(0, 0, 0, 1);
     float fresnel = fresnel_dielectric(incidence, table.eta),
           white = up.z > 0 ? facet_weight(facets, from, up, table.eta) : 0;
     float rise = table.traits & TRAIT_SCHLICK ? schlick_rise(incidence) : dielectric_rise(incidence, table.eta);
+    if (!(table.traits & (TRAIT_SOLID | TRAIT_PLASTIC))) return vec4(white, white * rise, 0, 0);
+    vec3 down = refracted(from, normal, table.eta);
     float passed = abs(table.eta - 1) < 1e-4f ? 1
                    : down.z < 0               ? (1 - fresnel) * facet_weight(facets, from, down, table.eta)
                                               : 0;
@@ -54,7 +55,8 @@ static float cosine_of_column(AlbedoTable table, uint32_t column) {
     return min(critical + root * abs(root), 1.0f);
 }
 
-typedef struct { const AlbedoTables *tables;
+typedef struct {
+    const AlbedoTables *tables;
     vec4 *albedos;
     vec4 numbers[SAMPLES_FOR_MEAN];
 } Integration;

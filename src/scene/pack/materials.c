@@ -51,7 +51,7 @@ static float fixed_roughness(const Material *material, const Input *inputs, uint
 
 static bool ask_for_albedos(Material *material, const Input *inputs, AlbedoTables *tables, Error *error) {
     uint32_t traits = material->traits,
-             kind = traits & (TRAIT_BECKMANN | TRAIT_SEPARABLE | TRAIT_SCHLICK | TRAIT_SOLID);
+             kind = traits & (TRAIT_BECKMANN | TRAIT_SEPARABLE | TRAIT_SCHLICK | TRAIT_SOLID | TRAIT_PLASTIC);
     if (traits & TRAIT_DISNEY) return true;
     if (traits & (TRAIT_COMPENSATED | TRAIT_PLASTIC)) {
         float roughness = fixed_roughness(material, inputs, INPUT_ROUGHNESS),
