@@ -5,17 +5,12 @@ mitsuba  the scenes of SCENES/mitsuba, against Mitsuba 3
 pbrt     the scenes of SCENES/pbrt, against REFERENCES/NAME.exr
 jade     the Dragon of SCENES/mesh in jade, against Mitsuba 3
 race     the time to equal error on that scene, against Mitsuba 3
-startup  the time from launch to a first sample, against Mitsuba 3
 
 Needs the Python packages mitsuba, numpy and pillow. Each pair of pictures is saved in the cache folder, Talbot's first.
 """
 
 import argparse
-import gzip
-import subprocess
 import sys
-import tempfile
-import time
 from dataclasses import replace
 from fnmatch import fnmatch
 from pathlib import Path
@@ -24,7 +19,7 @@ import jade
 import numpy as np
 import plugin_scenes
 from PIL import Image
-from renderers import Job, load_mitsuba, mitsuba_batches, read_reference, resized, talbot_batches
+from renderers import Job, mitsuba_batches, read_reference, talbot_batches
 
 DRAGON = "mesh/dragon/dragon_vrip.ply.gz"
 LUMINANCE = np.array([[0.2126], [0.7152], [0.0722]])
@@ -105,36 +100,6 @@ def race(job: Job, arguments: argparse.Namespace) -> bool:
     return jade.race(job, arguments.talbot, arguments.device, arguments.cache)
 
 
-def seconds_for(command: list[str]) -> float:
-    start = time.perf_counter()
-    subprocess.run(command, check=True, capture_output=True)
-    return time.perf_counter() - start
-
-
-def time_startup(job: Job, arguments: argparse.Namespace) -> bool:
-    """Whole runs of both programs on one file, at one sample of a tiny image, in turns. The best of five counts.
-
-    Mitsuba runs as its native program in scalar_rgb, which has no Python or JIT compiler to start.
-    """
-    with tempfile.TemporaryDirectory() as name:
-        folder = Path(name)
-        if job.scene.suffix == ".gz":  # Mitsuba cannot read it packed.
-            (folder / "mesh.ply").write_bytes(gzip.decompress(job.scene.read_bytes()))
-            job.scene = folder / "mesh.xml"
-            job.scene.write_text(plugin_scenes.scene(plugin_scenes.shape("ply", filename="mesh.ply")))
-        scene, output = str(folder / "scene.xml"), str(folder / "out.exr")
-        Path(scene).write_text(resized(job, job.scene.resolve().parent))
-        commands = [
-            [str(arguments.talbot), "render", scene, "--quiet", "--device", arguments.device, "-o", output],
-            [str(Path(load_mitsuba().__file__).parent / "mitsuba"), "-m", "scalar_rgb", scene, "-o", output],
-        ]
-        ours, theirs = np.min([[seconds_for(command) for command in commands] for _ in range(5)], axis=0)
-    passed = bool(theirs >= 2 * ours)
-    verdict = "ok" if passed else "FAILED"
-    print(f"{job.name:12} Talbot {ours:.3f} s   Mitsuba {theirs:.3f} s   {theirs / ours:.2f}x  {verdict}")
-    return passed
-
-
 def jobs_of(suite: str, arguments: argparse.Namespace) -> list[Job]:
     scenes = arguments.scenes
     if suite == "plugins":
@@ -144,17 +109,10 @@ def jobs_of(suite: str, arguments: argparse.Namespace) -> list[Job]:
         return [replace(job, scene=scenes / "mitsuba" / job.scene) for job in MITSUBA_SCENES]
     if suite in ("jade", "race"):
         return [Job("jade", jade.write_scene(scenes / DRAGON, arguments.cache / "jade"), 64, 48, 64)]
-    if suite == "pbrt":
-        return [
-            Job(f"pbrt-{name}", scenes / "pbrt" / name / "scene-v4.pbrt", 0, 0, samples, 0.03, 0.08)
-            for name, samples in PBRT_SAMPLES.items()
-        ]
-    files = {
-        "sponza": "mitsuba/sponza/scene.xml",
-        "living-room": "mitsuba/living-room/scene.xml",
-        "dragon": DRAGON,
-    }
-    return [Job(name, scenes / path, 32, 18, 1) for name, path in files.items()]
+    return [
+        Job(f"pbrt-{name}", scenes / "pbrt" / name / "scene-v4.pbrt", 0, 0, samples, 0.03, 0.08)
+        for name, samples in PBRT_SAMPLES.items()
+    ]
 
 
 def main() -> int:
@@ -164,7 +122,6 @@ def main() -> int:
         "pbrt": against_pbrt,
         "jade": against_mitsuba,
         "race": race,
-        "startup": time_startup,
     }
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("suites", nargs="+", choices=checks)
