@@ -18,13 +18,17 @@ SIDE = 16  # Pixels: few enough that rendering them takes no time.
 DRAGON = "mesh/dragon/dragon_vrip.ply.gz"
 
 
+def seconds_of(command: list[str]) -> float:
+    start = time.perf_counter()
+    subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
+    return time.perf_counter() - start
+
+
 def launch_talbot(talbot: Path, scene: Path, scratch: Path) -> dict[str, Any]:
     """The report, with the seconds that the whole process took."""
     command = [str(talbot), "render", str(scene), "--quiet", "--device", "cpu", "--size", f"{SIDE}x{SIDE}"]
     command += ["--samples", "1", "-o", str(scratch / "image.pfm"), "--report", str(scratch / "report.json")]
-    start = time.perf_counter()
-    subprocess.run(command, check=True)
-    return {"seconds": time.perf_counter() - start, **json.loads((scratch / "report.json").read_text())}
+    return {"seconds": seconds_of(command), **json.loads((scratch / "report.json").read_text())}
 
 
 def measure_generated(talbot: Path, kind: str, count: int, runs: int, scratch: Path) -> None:
@@ -44,13 +48,22 @@ def compare(talbot: Path, scenes: Path, runs: int, scratch: Path) -> None:
     with unpacked.open("wb") as file:
         subprocess.run(["gzip", "-dc", scenes / DRAGON], stdout=file, check=True)
     for name in ("mitsuba/sponza/scene.xml", "mitsuba/living-room/scene.xml", DRAGON):
+        small = scratch / "small.xml"
+        prepare: list[str | Path] = [
+            sys.executable,
+            HERE / "mitsuba_scene.py",
+            unpacked if name == DRAGON else scenes / name,
+            str(SIDE),
+            small,
+        ]
+        program = subprocess.check_output(prepare, text=True).strip()
         ours, theirs = [], []
         for _ in range(runs):
             ours.append(launch_talbot(talbot, scenes / name, scratch)["seconds"])
-            scene = unpacked if name == DRAGON else scenes / name
-            theirs.append(float(subprocess.check_output([sys.executable, HERE / "start_mitsuba.py", scene, str(SIDE)])))
+            # The scalar variant compiles nothing, so it starts soonest.
+            theirs.append(seconds_of([program, "-m", "scalar_rgb", "-o", str(scratch / "image.exr"), str(small)]))
         a, b = statistics.median(ours), statistics.median(theirs)
-        print(f"{name}: Talbot {a:.2f} s, Mitsuba {b:.2f} s, {b / a:.1f}x sooner")
+        print(f"{name}: Talbot {a:.3f} s, Mitsuba {b:.3f} s, {b / a:.2f}x sooner")
 
 
 def main() -> None:
