@@ -9,13 +9,12 @@
 #include "import/source.h"
 
 /* A face's corner. Only the vertex is kept, unless faces have texture coordinates or colours of their own. */
-typedef union {
-    struct {
-        uint32_t vertex;
-        float uv[2], color[3];
-    };
-    uint32_t words[6];
+typedef struct {
+    uint32_t vertex;
+    float uv[2], color[3];
 } Corner;
+
+enum { CORNER_WORDS = sizeof(Corner) / sizeof(uint32_t) };
 
 typedef struct {
     Span text;
@@ -151,7 +150,9 @@ static bool store_polygon(const Reader *reader, const double *indices, size_t co
         Corner corner = {.vertex = (uint32_t)indices[k], .color = {color[0], color[1], color[2]}};
         for (size_t i = 0; i < 2 && 2 * k + i < reader->uvs.count; i++)
             corner.uv[i] = (float)reader->uvs.items[2 * k + i];
-        if (!faces_add_corner(faces, k, corner.words, reader->error)) return false;
+        uint32_t words[CORNER_WORDS];
+        memcpy(words, &corner, sizeof corner);
+        if (!faces_add_corner(faces, k, words, reader->error)) return false;
     }
     return faces_end_polygon(faces, count, reader->error);
 }
@@ -222,7 +223,7 @@ static bool cut_into_chunks(Body *body, unsigned threads, Error *error) {
     body->chunk_count = count;
     for (size_t i = 0; i < count; i++)
         body->chunks[i] = (Chunk){ascii ? take_chunk(&text) : text, .record_count = declared,
-                                  .faces.width = body->corner_extras ? sizeof(Corner) / sizeof(uint32_t) : 1};
+                                  .faces.width = body->corner_extras ? CORNER_WORDS : 1};
     if (ascii && !parallel_for(threads, count, count_records, body, error)) return false;
     for (size_t i = 0; i < count; i++) body->chunks[i].first_record = found, found += body->chunks[i].record_count;
     return found >= declared || fail_at(error, ((Location){body->path, source_line(body->start, header->body.end)}),
