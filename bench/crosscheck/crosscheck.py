@@ -108,7 +108,15 @@ def jobs_of(suite: str, arguments: argparse.Namespace) -> list[Job]:
     if suite == "mitsuba":
         return [replace(job, scene=scenes / "mitsuba" / job.scene) for job in MITSUBA_SCENES]
     if suite in ("jade", "race"):
-        return [Job("jade", jade.write_scene(scenes / DRAGON, arguments.cache / "jade"), 64, 48, 64)]
+        return [
+            Job(
+                "jade",
+                jade.write_scene(scenes / DRAGON, arguments.cache / "jade"),
+                64,
+                48,
+                64 if suite == "jade" else 32,
+            )
+        ]
     return [
         Job(f"pbrt-{name}", scenes / "pbrt" / name / "scene-v4.pbrt", 0, 0, samples, 0.03, 0.08)
         for name, samples in PBRT_SAMPLES.items()
