@@ -30,7 +30,9 @@ MITSUBA_SCENES = [
     Job("cornell-box", Path("cornell-box/scene_v3.xml"), 64, 64, 1024, block_limit=0.01),
     Job("cornell-box-0.5", Path("cornell-box/scene_v0.6.xml"), 64, 64, 1024, block_limit=0.01),
     # The shadow rays of Mitsuba's `path` stop at any mask, so the sun never passes foliage. Those of `volpath` do pass.
-    Job("sponza", Path("sponza/scene.xml"), 64, 36, 4096, block_limit=0.01, integrator="volpath", sampler="ldsampler"),
+    Job(
+        "sponza", Path("sponza/scene.xml"), 64, 36, 4096, block_limit=0.01, integrator="volpath", sampler="multijitter"
+    ),
     Job("veach-mis", Path("veach-mis/scene.xml"), 64, 36, 8192),
     Job("staircase2", Path("staircase2/scene.xml"), 48, 48, 512),
     Job("living-room", Path("living-room/scene.xml"), 64, 36, 1024),

@@ -62,6 +62,8 @@
 #define MATERIAL_RELATIVE_IOR 0x1000u
 /* With that: a ray that crosses it goes on in its interior or its exterior medium, whatever it was in before. */
 #define MATERIAL_NAMES_MEDIA 0x2000u
+/* As in Mitsuba, a diffuse surface that is seen from behind its smooth normal shows its back. */
+#define MATERIAL_SMOOTH_SIDES 0x4000u
 
 #define WRAP_REPEAT 0u
 #define WRAP_CLAMP 1u

@@ -17,7 +17,7 @@ static SceneMaterial convert(Mitsuba *mitsuba, Plugin *bsdf, Wrapping wrapping);
 SceneMaterial mitsuba_diffuse(float albedo) {
     SceneMaterial material = scene_material_default(MODEL_DIFFUSE);
     material.inputs[INPUT_COLOR] = input_scalar(albedo);
-    material.flags = MATERIAL_BLACK_BEHIND;
+    material.flags = MATERIAL_BLACK_BEHIND | MATERIAL_SMOOTH_SIDES;
     return material;
 }
 

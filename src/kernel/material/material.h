@@ -158,6 +158,11 @@ FUNCTION Bsdf bsdf_at(Context scene, uint index, Hit hit, Surface surface, vec3 
     if (behind) bsdf = bsdf_flipped(scene, bsdf);
     if (behind && has_trait(scene, bsdf, TRAIT_DISNEY) && has_trait(scene, bsdf, TRAIT_SOLID))
         bsdf = disney_from_inside(inputs, bsdf);
+    if (has_flag(material.flags, MATERIAL_SMOOTH_SIDES) &&
+        dot(from, facing(surface.smooth_normal, facing(surface.normal, from))) < 0.0f) {
+        bsdf.normal = -bsdf.normal;
+        if (has_flag(material.flags, MATERIAL_BLACK_BEHIND)) bsdf.diffuse = splat3(0.0f);
+    }
     /* Lambert's lobe does not depend on `from`, and needs no repair. */
     if (has_trait(scene, bsdf, TRAIT_MICROFACET))
         bsdf.normal = repaired_normal(bsdf.normal, facing(surface.normal, from), from);
