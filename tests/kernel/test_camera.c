@@ -40,8 +40,7 @@ TEST(projection_inverts_the_ray_and_gives_its_density) {
             vec3 patch =
                 cross(point_at_depth(scene, film + across, lens, 4) - point_at_depth(scene, film - across, lens, 4),
                       point_at_depth(scene, film + down, lens, 4) - point_at_depth(scene, film - down, lens, 4));
-            EXPECT_NEAR(seen.density * abs(dot(patch, unpack3(camera_ray(scene, film, lens).direction))), 1,
-                               2e-3);
+            EXPECT_NEAR(seen.density * abs(dot(patch, unpack3(camera_ray(scene, film, lens).direction))), 1, 2e-3);
             assert_true(camera_project(scene, point_at_depth(scene, film, lens, -1), lens).density == 0);
         }
         packed_scene_free(&packed);

@@ -68,9 +68,8 @@ TEST(a_graph_of_textures_keeps_its_value) {
         outer.operands[0] = input_scalar(5), outer.operands[1] = input_texture(add_texture(&scene, product)),
         outer.operands[2] = picture;
         float expected = 0.5f * mix(5.0f, square(1 + (cell ? 3 : 0.6f)), 0.6f);
-        EXPECT_NEAR(
-            value_at(&scene, (SceneInput){{0.5f}, add_texture(&scene, outer)}, (float)cell + 0.5f, 0.5f).x, expected,
-            1e-5);
+        EXPECT_NEAR(value_at(&scene, (SceneInput){{0.5f}, add_texture(&scene, outer)}, (float)cell + 0.5f, 0.5f).x,
+                    expected, 1e-5);
     }
 }
 

@@ -3,9 +3,13 @@
 
 #include <string.h>
 
-static RenderSettings facing_the_origin(uint32_t side, uint32_t samples) { return settings_for(parallel_camera_at(XYZ(0, 0, 1), 0, 2), side, samples); }
+static RenderSettings facing_the_origin(uint32_t side, uint32_t samples) {
+    return settings_for(parallel_camera_at(XYZ(0, 0, 1), 0, 2), side, samples);
+}
 
-static void add_wall(Scene *scene, SceneMaterial material, double z) { add_rectangle(scene, material, XYZ(0, 0, z), XYZ(50, 0, 0), XYZ(0, 50, 0)); }
+static void add_wall(Scene *scene, SceneMaterial material, double z) {
+    add_rectangle(scene, material, XYZ(0, 0, z), XYZ(50, 0, 0), XYZ(0, 50, 0));
+}
 
 TEST(the_film_keeps_its_precision) {
     Scene scene = scene_default();
@@ -22,7 +26,8 @@ TEST(an_empty_scene_is_black) {
 
 TEST(depth_and_id_are_never_mixed) {
     Scene scene = scene_default();
-    add_rectangle(&scene, diffuse_material(1), XYZ(2, 2, 0), XYZ(3, 1, 0), XYZ(-1, 3, 0)), add_wall(&scene, diffuse_material(1), -9);
+    add_rectangle(&scene, diffuse_material(1), XYZ(2, 2, 0), XYZ(3, 1, 0), XYZ(-1, 3, 0)),
+        add_wall(&scene, diffuse_material(1), -9);
     RenderSettings settings = settings_for(camera_at(XYZ(0, 0, 1), 0, 120), 16, 4);
     settings.labels = true, settings.filter = scene_filter_default(FILTER_GAUSSIAN), settings.camera.aperture = 0.2;
     Picture picture = take_picture(&scene, settings);
@@ -42,7 +47,8 @@ TEST(a_transparent_film_is_premultiplied_and_hides_the_sky) {
     settings.transparent = true;
     Picture picture = take_picture(&scene, settings);
     const Image *color = &picture.layers[LAYER_COLOR];
-    for (uint32_t i = 0; i < 256; i++) assert_true(pixel_at(color, i % 16, i / 16, 0) == pixel_at(color, i % 16, i / 16, 3));
+    for (uint32_t i = 0; i < 256; i++)
+        assert_true(pixel_at(color, i % 16, i / 16, 0) == pixel_at(color, i % 16, i / 16, 3));
     EXPECT_NEAR(image_mean(color, 3), M_PI * 0.49 / 4, 1e-3);
     picture_free(&picture), scene_free(&scene);
 }
@@ -61,7 +67,8 @@ TEST(the_parts_add_up_and_go_by_the_first_scattering) {
         EXPECT_NEAR(image_mean(&picture.layers[LAYER_SPECULAR], 1), 0.04, split ? 1e-6 : 4e-4);
         for (uint32_t i = 0; i < 64; i++) {
             float sum = 0;
-            for (Layer layer = LAYER_EMISSION; layer <= LAYER_SPECULAR; layer++) sum += pixel_at(&picture.layers[layer], i % 8, i / 8, 0);
+            for (Layer layer = LAYER_EMISSION; layer <= LAYER_SPECULAR; layer++)
+                sum += pixel_at(&picture.layers[layer], i % 8, i / 8, 0);
             EXPECT_NEAR(sum, pixel_at(&picture.layers[LAYER_COLOR], i % 8, i / 8, 0), 1e-5);
         }
         EXPECT_NEAR(image_mean(&picture.layers[LAYER_NORMAL], 2), 1, 1e-5);
@@ -74,13 +81,15 @@ TEST(guides_follow_glass_and_share_the_colours_samples) {
     Scene scene = scene_default();
     SceneMaterial checked = diffuse_material(0.8f), glass = gltf_glass(0, MATERIAL_SOLID);
     SceneTexture checker = scene_texture_default(TEXTURE_CHECKER);
-    checker.uv_transform[0][0] = checker.uv_transform[1][1] = 100, checked.inputs[INPUT_COLOR].texture = add_texture(&scene, checker), glass.ior = 1;
+    checker.uv_transform[0][0] = checker.uv_transform[1][1] = 100,
+    checked.inputs[INPUT_COLOR].texture = add_texture(&scene, checker), glass.ior = 1;
     set_sky(&scene, 1), add_wall(&scene, checked, -1), add_sphere(&scene, glass, 0, 0.5);
     RenderSettings settings = settings_for(camera_at(XYZ(0, 0, 2), 0, 40), 8, 32);
     settings.parts = true, settings.camera.aperture = 0.2, settings.filter = scene_filter_default(FILTER_GAUSSIAN);
     Picture picture = take_picture(&scene, settings);
     for (uint32_t i = 0; i < 64; i++) {
-        EXPECT_NEAR(pixel_at(&picture.layers[LAYER_ALBEDO], i % 8, i / 8, 1), pixel_at(&picture.layers[LAYER_COLOR], i % 8, i / 8, 1), 1e-4);
+        EXPECT_NEAR(pixel_at(&picture.layers[LAYER_ALBEDO], i % 8, i / 8, 1),
+                    pixel_at(&picture.layers[LAYER_COLOR], i % 8, i / 8, 1), 1e-4);
         EXPECT_NEAR(pixel_at(&picture.layers[LAYER_NORMAL], i % 8, i / 8, 2), 1, 1e-4);
     }
     EXPECT_NEAR(image_mean(&picture.layers[LAYER_ALBEDO], 1), 0.4, 0.02);
@@ -99,7 +108,8 @@ TEST(variance_is_that_of_independent_pixels) {
     double variance = 0, covariance = 0;
     for (uint32_t i = 0; i < 4096; i++) {
         double here = pixel_at(&picture.layers[LAYER_COLOR], i % 64, i / 64, 1) - 0.5;
-        variance += here * here / 4096, covariance += here * (pixel_at(&picture.layers[LAYER_COLOR], (i + 1) % 64, i / 64, 1) - 0.5) / 4096;
+        variance += here * here / 4096,
+            covariance += here * (pixel_at(&picture.layers[LAYER_COLOR], (i + 1) % 64, i / 64, 1) - 0.5) / 4096;
     }
     EXPECT_NEAR(variance * 64, 1, 4 * sqrt(2.0 / 4096));
     EXPECT_NEAR(covariance * 64, 0, 4.0 / 64);
@@ -128,7 +138,8 @@ TEST(a_sample_that_overflows_is_dropped_counted_and_named) {
     Error error;
     Image image;
     Render *render = render_create(&scene, &settings, &error);
-    EXPECT_OK(render && render_run(render, NULL, NULL, &error) && render_layer(render, LAYER_COLOR, &image, &error), error);
+    EXPECT_OK(render && render_run(render, NULL, NULL, &error) && render_layer(render, LAYER_COLOR, &image, &error),
+              error);
     assert_int_equal(render_statistics(render)->non_finite_samples, 5);
     assert_memory_equal(render_statistics(render)->first_non_finite, ((uint32_t[]){3, 2, 0}), 3 * sizeof(uint32_t));
     assert_true(image_mean(&image, 1) == 0);
@@ -148,7 +159,9 @@ TEST(a_stopped_or_timed_render_keeps_whole_samples) {
         Error error;
         Image image;
         Render *render = render_create(&scene, &settings, &error);
-        assert_true(render_run(render, timed ? NULL : stop_once_under_way, NULL, &error) ? timed : !timed && error.status == TALBOT_CANCELLED);
+        assert_true(render_run(render, timed ? NULL : stop_once_under_way, NULL, &error)
+                        ? timed
+                        : !timed && error.status == TALBOT_CANCELLED);
         EXPECT_OK(render_layer(render, LAYER_COLOR, &image, &error), error);
         assert_true(image_mean(&image, 1) == 3);
         assert_in_range(render_statistics(render)->samples_per_pixel, 1, 1 << 25);
@@ -159,10 +172,15 @@ TEST(a_stopped_or_timed_render_keeps_whole_samples) {
 int main(int argument_count, char **arguments) {
     choose_test_device(argument_count, arguments);
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(the_film_keeps_its_precision), cmocka_unit_test(an_empty_scene_is_black), cmocka_unit_test(depth_and_id_are_never_mixed),
-        cmocka_unit_test(a_transparent_film_is_premultiplied_and_hides_the_sky), cmocka_unit_test(the_parts_add_up_and_go_by_the_first_scattering),
-        cmocka_unit_test(guides_follow_glass_and_share_the_colours_samples), cmocka_unit_test(variance_is_that_of_independent_pixels),
-        cmocka_unit_test(the_clamp_spares_emitters_and_is_named), cmocka_unit_test(a_sample_that_overflows_is_dropped_counted_and_named),
+        cmocka_unit_test(the_film_keeps_its_precision),
+        cmocka_unit_test(an_empty_scene_is_black),
+        cmocka_unit_test(depth_and_id_are_never_mixed),
+        cmocka_unit_test(a_transparent_film_is_premultiplied_and_hides_the_sky),
+        cmocka_unit_test(the_parts_add_up_and_go_by_the_first_scattering),
+        cmocka_unit_test(guides_follow_glass_and_share_the_colours_samples),
+        cmocka_unit_test(variance_is_that_of_independent_pixels),
+        cmocka_unit_test(the_clamp_spares_emitters_and_is_named),
+        cmocka_unit_test(a_sample_that_overflows_is_dropped_counted_and_named),
         cmocka_unit_test(a_stopped_or_timed_render_keeps_whole_samples),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -26,8 +26,9 @@
 #define EXPECT_OK(call, error) EXPECT(call, "%s:%d: %s", (error).file, (error).line, (error).message)
 
 /* NaN is near nothing. */
-#define EXPECT_NEAR(value, expected, tolerance) \
-    do { \
-        double found_value = (value), wanted_value = (expected); \
-        EXPECT(__builtin_fabs(found_value - wanted_value) <= (tolerance), "%s is %.8g, not %.8g", #value, found_value, wanted_value); \
+#define EXPECT_NEAR(value, expected, tolerance)                                                                        \
+    do {                                                                                                               \
+        double found_value = (value), wanted_value = (expected);                                                       \
+        EXPECT(__builtin_fabs(found_value - wanted_value) <= (tolerance), "%s is %.8g, not %.8g", #value, found_value, \
+               wanted_value);                                                                                          \
     } while (0)

@@ -57,7 +57,7 @@ void vulkan_trace(VulkanTracer *tracer, bool any_hit, const Ray *rays, Hit *hits
     Error error;
     memcpy(tracer->rays.mapped, rays, count * sizeof *rays);
     EXPECT_OK(gpu_begin(&tracer->gpu, &error), error);
-    compute_dispatch(&tracer->gpu, tracer->pipeline, &push, sizeof push, count + -count % WORKGROUP_SIZE);
+    compute_dispatch(&tracer->gpu, tracer->pipeline, &push, sizeof push, count);
     EXPECT_OK(gpu_finish(&tracer->gpu, &error), error);
     memcpy(hits, tracer->hits.mapped, count * sizeof *hits);
 }

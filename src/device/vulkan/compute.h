@@ -13,5 +13,5 @@ typedef struct {
 bool compute_create(Gpu *gpu, const PackedScene *scene, const GpuTree *tree, ShaderCode code, VkPipeline *pipeline,
                     Error *error);
 
-/* Records a dispatch. threads is a multiple of WORKGROUP_SIZE. */
+/* Records a dispatch. threads is rounded up to whole workgroups. */
 void compute_dispatch(const Gpu *gpu, VkPipeline pipeline, const void *push, uint32_t push_bytes, uint32_t threads);

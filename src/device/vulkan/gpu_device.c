@@ -7,7 +7,6 @@
 #include <stdio.h>
 
 #define SUBMISSION_SECONDS 0.04
-#define RAYS_IN_STEP 2.0
 
 static const uint32_t render_words[] =
 #include "render.comp.inc"
@@ -48,7 +47,7 @@ static bool submit(GpuDevice *device, Launch *launch, Error *error) {
     if (!gpu_begin(gpu, error)) return false;
     if (launch->fresh) vkCmdFillBuffer(gpu->commands, device->counters.handle, 0, VK_WHOLE_SIZE, 0), gpu_barrier(gpu);
     uint32_t threads = min(device->thread_count, launch->item_count);
-    launch->steps = (uint32_t)fmax(1, fmin(device->ray_budget / (RAYS_IN_STEP * threads), device->most_steps));
+    launch->steps = (uint32_t)fmax(1, fmin(device->ray_budget / threads, device->most_steps));
     compute_dispatch(gpu, device->pipeline, launch, sizeof *launch, threads);
     gpu_barrier(gpu);
     vkCmdCopyBuffer(gpu->commands, device->counters.handle, device->counters_seen.handle, 1,
@@ -129,7 +128,8 @@ static bool load_scene(Device *base, const PackedScene *scene, Error *error) {
     if (!ok || !gpu_buffer(gpu, sizeof(Counters), MEMORY_DEVICE, &device->counters, error)) return false;
     gpu_bind(gpu, BINDING_COUNTERS, &device->counters);
     return gpu_buffer(gpu, sizeof(Counters), MEMORY_HOST, &device->counters_seen, error) &&
-           gpu_buffer(gpu, (size_t)device->thread_count * THREAD_BYTES, MEMORY_DEVICE, &device->threads, error) &&
+           gpu_buffer(gpu, (size_t)(device->thread_count + gpu->workgroup_size) * THREAD_BYTES, MEMORY_DEVICE,
+                      &device->threads, error) &&
            gpu_buffer(gpu, device->wave_items * sizeof(Tally), MEMORY_HOST, &device->tallies, error) &&
            (!(scene->uses.features & FEATURE_PARTS) ||
             gpu_buffer(gpu, device->wave_items * sizeof(Parts), MEMORY_HOST, &device->parts, error));
@@ -156,7 +156,7 @@ Device *gpu_device_create(uint32_t index, unsigned threads, Error *error) {
                            : info->memory_bytes >> 33 ? 1 << 20
                                                       : 1 << 18;
     device->wave_items = info->software ? 1 << 16 : 1 << 21;
-    device->most_steps = info->software ? 8 : 256; /* lavapipe allows a thread 65,535 turns of all its loops. */
+    device->most_steps = info->software ? 16 : 512; /* lavapipe allows a thread 65,535 turns of all its loops. */
     device->base = (Device){.paths_per_pass = (uint64_t)device->wave_items * MOST_SAMPLES_IN_TALLY,
                             .load = load_scene,
                             .run = run_pass,

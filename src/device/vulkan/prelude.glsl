@@ -7,7 +7,7 @@
 #include "kernel/integrator/shade.h"
 #include "device/vulkan/trace.glsl"
 
-layout(local_size_x = WORKGROUP_SIZE) in;
+layout(local_size_x_id = CONSTANT_WORKGROUP_SIZE) in;
 
 #define BUFFER_OF(Name, Type) layout(buffer_reference, scalar, buffer_reference_align = 16) buffer Name { Type entries[]; }
 

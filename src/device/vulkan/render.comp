@@ -32,6 +32,12 @@ const Float3 ZERO = Float3(0.0, 0.0, 0.0);
 
 Thread thread;
 Parts parts;
+
+/* A thread finishes a site's shadow ray before it goes on, and never pauses with one. */
+const uint PATH_RAY = 0u, SHADOW_RAY = 1u, SHADOW_IN_ORDER = 2u;
+uint next_ray = PATH_RAY;
+Shadow shadow;
+
 uint rays = 0u, volume_events = 0u;
 
 void add_gain(Context scene, Gain gain) {
@@ -75,21 +81,14 @@ LightSample sample_a_light(Context scene, Path path, Site site) {
     return light_sample_with_material(scene, index, site.position, drawn);
 }
 
-void trace_shadow(Context scene, Shadow shadow) {
-    for (bool in_order = false; carries_light(shadow.connection); in_order = true) {
-        Hit hit = trace(scene, ray_of(shadow.ray), !(in_order && has_feature(scene, FEATURE_SEE_THROUGH | FEATURE_BODIES)));
-        rays++;
-        if (hit.primitive == NONE) add_gain(scene, gain_of(scene, shadow));
-        if (hit.primitive == NONE || !blocker_is_see_through(scene, shadow.connection, hit)) break;
-        if (in_order) shadow = shadow_cross(scene, shadow, hit);
-    }
+void land_shadow(Context scene, Hit hit) {
+    if (hit.primitive == NONE) add_gain(scene, gain_of(scene, shadow));
+    bool goes_on = hit.primitive != NONE && blocker_is_see_through(scene, shadow.connection, hit);
+    if (goes_on && next_ray == SHADOW_IN_ORDER) shadow = shadow_cross(scene, shadow, hit);
+    next_ray = goes_on && carries_light(shadow.connection) ? SHADOW_IN_ORDER : PATH_RAY;
 }
 
-void follow_ray(Context scene) {
-    if (path_needs_flight(scene, thread.flight.path)) thread.flight = path_fly(scene, thread.flight);
-    Ray ray = ray_of(thread.flight.ray);
-    Hit hit = trace(scene, ray, false);
-    rays++;
+void land_path(Context scene, Ray ray, Hit hit) {
     Arrival arrival;
     if (hit.primitive != NONE) {
         arrival = path_arrive(scene, thread.flight.path, ray, hit, surface_at(scene, ray, hit));
@@ -110,9 +109,9 @@ void follow_ray(Context scene) {
     if (has_light_kind(scene, KINDS_ALL) && wants_a_light(scene, arrival.path, arrival.bsdf))
         light = sample_a_light(scene, arrival.path, arrival.site);
     Lobes lobes = path_lobes(scene, arrival.path, arrival.site, arrival.bsdf);
-    Shadow shadow = path_connect(scene, arrival.path, arrival.site, arrival.bsdf, lobes, light);
+    shadow = path_connect(scene, arrival.path, arrival.site, arrival.bsdf, lobes, light);
     thread.flight = path_scatter(scene, arrival.path, arrival.site, arrival.bsdf, lobes);
-    if (has_light_kind(scene, KINDS_ALL)) trace_shadow(scene, shadow);
+    if (has_light_kind(scene, KINDS_ALL) && carries_light(shadow.connection)) next_ray = SHADOW_RAY;
 }
 
 /* Fields that this scene does not need are not kept, which frees their registers. */
@@ -123,10 +122,18 @@ void main() {
     thread = paused.thread;
     if (has_feature(scene, FEATURE_PARTS)) parts = paused.parts;
     if (launch.fresh != 0u) thread.item = NONE, thread.flight.path.flags = 0u;
-    for (uint turn = 0u; turn < launch.steps; turn++) {
-        if (!has_flag(thread.flight.path.flags, PATH_ALIVE) && !start_next_path(scene)) break;
+    for (uint turn = 0u; turn < launch.steps || next_ray != PATH_RAY; turn++) {
+        if (next_ray == PATH_RAY) {
+            if (!has_flag(thread.flight.path.flags, PATH_ALIVE) && !start_next_path(scene)) break;
+            if (path_needs_flight(scene, thread.flight.path)) thread.flight = path_fly(scene, thread.flight);
+        }
         PATH_FIELDS(RESUME_FIELD)
-        follow_ray(scene);
+        /* Rays of both kinds share this one call, so that no lane waits for another's shadow ray. */
+        Ray ray = ray_of(next_ray == PATH_RAY ? thread.flight.ray : shadow.ray);
+        Hit hit = trace(scene, ray, next_ray == SHADOW_RAY);
+        rays++;
+        if (next_ray == PATH_RAY) land_path(scene, ray, hit);
+        else land_shadow(scene, hit);
     }
     PATH_FIELDS(RESUME_FIELD)
     paused.thread = thread;

@@ -7,9 +7,10 @@
 /* From the pixel's centre, distributed as the filter, so that every sample weighs 1 and lands in one pixel. */
 FUNCTION float sample_filter(Context scene, float u) {
     float place = sqrt(2.0f * min(u, 1.0f - u)) * to_float(FILTER_STEPS);
-int entry = min(to_int(place), to_int(FILTER_STEPS) - 1);
-float offset = mix(load_filter_offsets(scene, to_uint(entry)), load_filter_offsets(scene, to_uint(entry + 1)), place - to_float(entry));
-return u < 0.5f ? offset : -offset;
+    int entry = min(to_int(place), to_int(FILTER_STEPS) - 1);
+    float offset = mix(load_filter_offsets(scene, to_uint(entry)), load_filter_offsets(scene, to_uint(entry + 1)),
+                       place - to_float(entry));
+    return u < 0.5f ? offset : -offset;
 }
 
 /* A distorted point, and the Jacobian there, which is symmetric. */

@@ -11,8 +11,8 @@ STRUCT(Camera) {
     uint orthographic;
 };
 
-/* Entry i of `filter_offsets` has (i / FILTER_STEPS)^2 of the pixel filter's left half to its left. The square gives the
- * thin tail enough entries. */
+/* Entry i of `filter_offsets` has (i / FILTER_STEPS)^2 of the pixel filter's left half to its left. The square gives
+ * the thin tail enough entries. */
 #define FILTER_STEPS 256u
 
 #endif

@@ -112,13 +112,16 @@ RARE_FUNCTION Shadow shadow_cross(Context scene, Shadow shadow, Hit hit) {
 
 /* Roulette keeps a path's throughput from falling below this. Measured: see the manual's page on light transport. */
 #define ROULETTE_LEVEL 0.4f
-/* From here on, even a path that loses nothing may end. Its weight then grows only as the square of its length, so
- * the variance stays finite in a body that absorbs nothing. */
-#define ROULETTE_LOSSLESS_SITES 1024u
+/* From these counts of sites on, even a path that loses nothing may end: one trapped in clear glass would hold a whole
+ * pass up. Its weight then grows only as the square of its length, so the variance stays finite. */
+#define LOSSLESS_SITES_ON_SURFACES 64u
+#define LOSSLESS_SITES_IN_MEDIA 1024u
 
-FUNCTION float survival_probability(Path path) {
+FUNCTION float survival_probability(Path path, bool in_medium) {
     float survival = path.sites > 1u ? largest(path.throughput) * path.etendue / ROULETTE_LEVEL : 1.0f;
-    return min(survival, path.sites > ROULETTE_LOSSLESS_SITES ? 1.0f - 2.0f / to_float(to_int(path.sites)) : 1.0f);
+    return min(survival, path.sites > (in_medium ? LOSSLESS_SITES_IN_MEDIA : LOSSLESS_SITES_ON_SURFACES)
+                             ? 1.0f - 2.0f / to_float(to_int(path.sites))
+                             : 1.0f);
 }
 
 FUNCTION Flight path_scatter(Context scene, Path path, Site site, Bsdf bsdf, Lobes lobes) {
@@ -151,7 +154,7 @@ FUNCTION Flight path_scatter(Context scene, Path path, Site site, Bsdf bsdf, Lob
     path.throughput *= drawn.diffuse + drawn.specular;
     path.sites++;
 
-    float survival = survival_probability(path);
+    float survival = survival_probability(path, has_trait(scene, bsdf, TRAIT_PHASE));
     alive = alive && u.w < survival && path.throughput.x + path.throughput.y + path.throughput.z != 0.0f;
     path.throughput *= 1.0f / survival;
     path.flags &= ~(PATH_WILL_SCATTER | PATH_WILL_LEAVE | PATH_UNRIVALLED | (alive ? 0u : PATH_ALIVE));

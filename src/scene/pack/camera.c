@@ -20,7 +20,8 @@ static void fill_quantiles(SceneFilter filter, float *quantiles) {
     for (uint32_t step = 0, slice = 0; step <= FILTER_STEPS; step++) {
         double wanted = total * pow((double)step / FILTER_STEPS, 2);
         while (slice + 1 < SLICES && reached + heights[slice] <= wanted) reached += heights[slice++];
-        quantiles[step] = (float)((slice + (heights[slice] > 0 ? (wanted - reached) / heights[slice] : 1)) * width - filter.radius);
+        quantiles[step] =
+            (float)((slice + (heights[slice] > 0 ? (wanted - reached) / heights[slice] : 1)) * width - filter.radius);
     }
 }
 
