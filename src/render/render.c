@@ -34,6 +34,17 @@ static bool open_device(Render *render, Error *error) {
     return render->device != NULL;
 }
 
+static bool warn_of_unreachable_light(PackedScene *scene, Error *error) {
+    bool has_delta_light = false;
+    for (size_t i = 0; i < scene->counts.lights; i++)
+        has_delta_light |= has_flag(scene->tables.lights[i].flags, LIGHT_DELTA);
+    return !has_delta_light || !(scene->uses.traits & TRAIT_SOLID) ||
+           text_list_take(&scene->warnings,
+                          text_format(error, "the light of point, spot and directional lights cannot be followed "
+                                             "through smooth solid glass, so it is missing behind it"),
+                          error);
+}
+
 Render *render_create(const Scene *scene, const RenderSettings *settings, Error *error) {
     Render *render = allocate(1, sizeof *render, error);
     if (!render) return NULL;
@@ -58,6 +69,7 @@ Render *render_create(const Scene *scene, const RenderSettings *settings, Error 
     bool ok = open_device(render, error);
     statistics->device_setup_seconds = seconds_now() - start;
     if (!ok || !scene_pack(scene, &options, &render->scene, error) ||
+        (settings->unbiased && !warn_of_unreachable_light(&render->scene, error)) ||
         !film_create(&render->film, settings->crop, settings->parts, error) ||
         (settings->labels && !film_create(&render->labels, settings->crop, false, error))) {
         render_destroy(render);

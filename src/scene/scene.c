@@ -15,6 +15,12 @@ void scene_mesh_free(SceneMesh *mesh) {
     *mesh = (SceneMesh){0};
 }
 
+bool text_list_take(TextList *list, char *text, Error *error) {
+    if (text && ARRAY_PUSH(*list, text, error)) return true;
+    free(text);
+    return false;
+}
+
 void text_list_free(TextList *list) {
     for (size_t i = 0; i < list->count; i++) free(list->items[i]);
     free((void *)list->items);

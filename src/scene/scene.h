@@ -167,6 +167,8 @@ typedef struct {
 Scene scene_default(void);
 void scene_free(Scene *scene);
 void scene_mesh_free(SceneMesh *mesh);
+/* Takes text, which is NULL after a failed allocation. */
+bool text_list_take(TextList *list, char *text, Error *error);
 void text_list_free(TextList *list);
 
 /* White, opaque and without any layer. Rough and not metallic for MODEL_GLTF, otherwise smooth. IOR 1.5. */

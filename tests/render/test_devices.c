@@ -98,7 +98,7 @@ TEST(instruction_sets_and_vulkan_agree) {
 TEST(pausing_paths_changes_no_bit) {
     Film usual = film_from(&open_gpu()->base, 1);
     GpuDevice *halting = open_gpu();
-    halting->most_steps = 1, halting->thread_count = 200;
+    halting->most_steps = 1, halting->thread_count = 3 * WORKGROUP_SIZE;
     expect_same_bits(&usual, film_from(&halting->base, 1));
     film_free(&usual);
 }

@@ -142,12 +142,23 @@ TEST(a_surrounding_medium_dims_lamps_and_hides_the_sky) {
     }
 }
 
+TEST(an_unbiased_render_warns_of_light_that_it_cannot_reach) {
+    Scene scene = scene_default();
+    add_sphere(&scene, solid_material(1.5f, ink(0)), 0, 1), add_light(&scene, LIGHT_POINT, 0, XYZ(0, 1, 0), 1);
+    RenderSettings settings = looking_down_from(3, 1);
+    settings.unbiased = true, settings.device = DEVICE_CPU;
+    Picture picture = take_picture(&scene, settings);
+    assert_int_equal(picture.warning_count, 1);
+    picture_free(&picture), scene_free(&scene);
+}
+
 int main(int argument_count, char **arguments) {
     choose_test_device(argument_count, arguments);
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_slab_transmits_by_its_extinction_in_each_channel),
         cmocka_unit_test(a_medium_that_absorbs_nothing_vanishes_in_a_furnace),
         cmocka_unit_test(a_half_space_has_chandrasekhars_albedo),
+        cmocka_unit_test(an_unbiased_render_warns_of_light_that_it_cannot_reach),
         cmocka_unit_test(one_bounce_is_one_scattering),
         cmocka_unit_test(a_flat_sea_follows_fresnel_and_beer),
         cmocka_unit_test(nested_and_overlapping_bodies_have_the_right_boundaries),

@@ -73,9 +73,8 @@ static bool compile(const Gpu *gpu, size_t code_bytes, Pipeline *pipeline, Error
 
 bool compute_create(Gpu *gpu, const PackedScene *scene, const GpuTree *tree, ShaderCode code, VkPipeline *pipeline,
                     Error *error) {
-    Pipeline wanted = {code.words,
-                       {scene->uses.features, scene->uses.traits, scene->uses.light_kinds,
-                        scene->uses.textured_inputs, [CONSTANT_WORKGROUP_SIZE] = gpu->workgroup_size}};
+    Pipeline wanted = {
+        code.words, {scene->uses.features, scene->uses.traits, scene->uses.light_kinds, scene->uses.textured_inputs}};
     GpuBuffer globals;
     if (!upload_scene(gpu, scene, tree, &globals, &wanted.constants[CONSTANT_CHUNK_BITS], error)) return false;
     gpu_bind(gpu, BINDING_GLOBALS, &globals);
@@ -97,5 +96,5 @@ void compute_dispatch(const Gpu *gpu, VkPipeline pipeline, const void *push, uin
     vkCmdBindPipeline(gpu->commands, VK_PIPELINE_BIND_POINT_COMPUTE, pipeline);
     vkCmdBindDescriptorSets(gpu->commands, VK_PIPELINE_BIND_POINT_COMPUTE, gpu->layout, 0, 1, &gpu->set, 0, NULL);
     vkCmdPushConstants(gpu->commands, gpu->layout, VK_SHADER_STAGE_COMPUTE_BIT, 0, push_bytes, push);
-    vkCmdDispatch(gpu->commands, (threads + gpu->workgroup_size - 1) / gpu->workgroup_size, 1, 1);
+    vkCmdDispatch(gpu->commands, (threads + WORKGROUP_SIZE - 1) / WORKGROUP_SIZE, 1, 1);
 }

@@ -3,7 +3,7 @@
 #include <pthread.h>
 #include <string.h>
 
-enum { STAGING_BYTES = 16 << 20, MAX_QUEUE_FAMILIES = 32, NVIDIA_VENDOR_ID = 0x10de };
+enum { STAGING_BYTES = 16 << 20, MAX_QUEUE_FAMILIES = 32 };
 
 bool vulkan_ok(VkResult result, const char *doing, Error *error) {
     if (result == VK_SUCCESS) return true;
@@ -112,10 +112,8 @@ bool gpu_open(Gpu *gpu, uint32_t index, Error *error) {
     if (gpu->info.lacking)
         return fail(error, TALBOT_ERR_DEVICE, "gpu:%u (%s) lacks %s", index, gpu->info.name, gpu->info.lacking);
     VkPhysicalDeviceMaintenance3Properties limits = {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MAINTENANCE_3_PROPERTIES};
-    VkPhysicalDeviceProperties2 general = {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2, &limits};
-    vkGetPhysicalDeviceProperties2(physical, &general);
-    /* A large group makes NVIDIA's compiler keep to 80 registers a thread, so more threads hide each other's waits. */
-    gpu->workgroup_size = general.properties.vendorID == NVIDIA_VENDOR_ID ? 768 : 64;
+    vkGetPhysicalDeviceProperties2(
+        physical, &(VkPhysicalDeviceProperties2){VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2, &limits});
     /* Shaders may index a buffer with signed 32-bit offsets. */
     gpu->largest_allocation = limits.maxMemoryAllocationSize < INT32_MAX ? limits.maxMemoryAllocationSize : INT32_MAX;
     vkGetPhysicalDeviceMemoryProperties(physical, &gpu->memory);

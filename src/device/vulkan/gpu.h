@@ -29,7 +29,7 @@ typedef struct {
     GpuInfo info;
     VkPhysicalDeviceMemoryProperties memory;
     VkDeviceSize largest_allocation;
-    uint32_t workgroup_size;
+
     VkDevice device;
     VkQueue queue;
     VkCommandPool pool;

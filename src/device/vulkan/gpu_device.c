@@ -47,7 +47,8 @@ static bool submit(GpuDevice *device, Launch *launch, Error *error) {
     if (!gpu_begin(gpu, error)) return false;
     if (launch->fresh) vkCmdFillBuffer(gpu->commands, device->counters.handle, 0, VK_WHOLE_SIZE, 0), gpu_barrier(gpu);
     uint32_t threads = min(device->thread_count, launch->item_count);
-    launch->steps = (uint32_t)fmax(1, fmin(device->ray_budget / threads, device->most_steps));
+    uint32_t busy = min(threads, launch->item_count - before.finished_items);
+    launch->steps = (uint32_t)fmax(1, fmin(device->ray_budget / busy, device->most_steps));
     compute_dispatch(gpu, device->pipeline, launch, sizeof *launch, threads);
     gpu_barrier(gpu);
     vkCmdCopyBuffer(gpu->commands, device->counters.handle, device->counters_seen.handle, 1,
@@ -59,7 +60,7 @@ static bool submit(GpuDevice *device, Launch *launch, Error *error) {
         return fail(error, TALBOT_ERR_DEVICE, "%s ended the kernel's loops early; render this scene on the CPU",
                     device->base.name);
 
-    /* A short submission with idle threads, such as a wave's last, says nothing about the GPU's speed. */
+    /* A short submission with many idle threads, as at a wave's end, says nothing about the GPU's speed. */
     double seconds = seconds_now() - start;
     if (rays >= 0.5 * threads * launch->steps || seconds > SUBMISSION_SECONDS)
         device->ray_budget = rays * fmin(SUBMISSION_SECONDS / seconds, 8);
@@ -128,8 +129,7 @@ static bool load_scene(Device *base, const PackedScene *scene, Error *error) {
     if (!ok || !gpu_buffer(gpu, sizeof(Counters), MEMORY_DEVICE, &device->counters, error)) return false;
     gpu_bind(gpu, BINDING_COUNTERS, &device->counters);
     return gpu_buffer(gpu, sizeof(Counters), MEMORY_HOST, &device->counters_seen, error) &&
-           gpu_buffer(gpu, (size_t)(device->thread_count + gpu->workgroup_size) * THREAD_BYTES, MEMORY_DEVICE,
-                      &device->threads, error) &&
+           gpu_buffer(gpu, (size_t)device->thread_count * THREAD_BYTES, MEMORY_DEVICE, &device->threads, error) &&
            gpu_buffer(gpu, device->wave_items * sizeof(Tally), MEMORY_HOST, &device->tallies, error) &&
            (!(scene->uses.features & FEATURE_PARTS) ||
             gpu_buffer(gpu, device->wave_items * sizeof(Parts), MEMORY_HOST, &device->parts, error));

@@ -60,9 +60,14 @@ GpuInfo gpu_describe(VkPhysicalDevice device) {
             info.memory_bytes = memory.memoryHeaps[i].size;
 
     VkPhysicalDeviceVulkan12Features features = {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES};
-    if (properties.apiVersion >= VK_API_VERSION_1_2)
+    VkPhysicalDeviceSubgroupProperties subgroups = {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SUBGROUP_PROPERTIES};
+    if (properties.apiVersion >= VK_API_VERSION_1_2) {
         vkGetPhysicalDeviceFeatures2(
             device, &(VkPhysicalDeviceFeatures2){VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2, &features});
+        vkGetPhysicalDeviceProperties2(
+            device, &(VkPhysicalDeviceProperties2){VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2, &subgroups});
+    }
+    if (!(subgroups.supportedOperations & VK_SUBGROUP_FEATURE_VOTE_BIT)) info.lacking = "subgroup votes";
     if (!features.scalarBlockLayout) info.lacking = "scalar block layout";
     if (!features.bufferDeviceAddress) info.lacking = "buffer device addresses";
     if (properties.apiVersion < VK_API_VERSION_1_2) info.lacking = "Vulkan 1.2";

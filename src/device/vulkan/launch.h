@@ -3,6 +3,8 @@
 #define DEVICE_VULKAN_LAUNCH_H
 #include "kernel/language.h"
 
+#define WORKGROUP_SIZE 64u
+
 /* A table may be larger than one allocation, so it lies in chunks of a power of two of its entries. */
 #define MOST_CHUNKS 32u
 
@@ -10,8 +12,7 @@
 
 /* Specialisation constants, after the four words of a Specialization. */
 #define CONSTANT_CHUNK_BITS 4 /* log2 of the entries in a chunk, or 0 if every table is one chunk. */
-#define CONSTANT_WORKGROUP_SIZE 5
-#define CONSTANT_COUNT 6
+#define CONSTANT_COUNT 5
 
 #define BINDING_GLOBALS 0
 #define BINDING_COUNTERS 1

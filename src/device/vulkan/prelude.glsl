@@ -1,4 +1,5 @@
 /* The start of every compute shader, after its version. */
+#extension GL_KHR_shader_subgroup_vote : require
 #extension GL_EXT_buffer_reference : require
 #extension GL_EXT_buffer_reference_uvec2 : require
 #extension GL_EXT_scalar_block_layout : require
@@ -7,7 +8,7 @@
 #include "kernel/integrator/shade.h"
 #include "device/vulkan/trace.glsl"
 
-layout(local_size_x_id = CONSTANT_WORKGROUP_SIZE) in;
+layout(local_size_x = WORKGROUP_SIZE) in;
 
 #define BUFFER_OF(Name, Type) layout(buffer_reference, scalar, buffer_reference_align = 16) buffer Name { Type entries[]; }
 

@@ -119,21 +119,26 @@ void land_path(Context scene, Ray ray, Hit hit) {
 
 void main() {
     Context scene = specialized_scene();
+    if (launch.fresh == 0u && subgroupAll(paused.thread.item == NONE)) return;
     thread = paused.thread;
     if (has_feature(scene, FEATURE_PARTS)) parts = paused.parts;
     if (launch.fresh != 0u) thread.item = NONE, thread.flight.path.flags = 0u;
-    for (uint turn = 0u; turn < launch.steps || next_ray != PATH_RAY; turn++) {
-        if (next_ray == PATH_RAY) {
-            if (!has_flag(thread.flight.path.flags, PATH_ALIVE) && !start_next_path(scene)) break;
-            if (path_needs_flight(scene, thread.flight.path)) thread.flight = path_fly(scene, thread.flight);
+
+    /* Rays of both kinds share one call of trace(), and the barriers make all lanes come to it together. */
+    bool working = true;
+    for (uint turn = 0u; subgroupAny(working); turn++) {
+        if (working && next_ray == PATH_RAY) {
+            working = turn < launch.steps && (has_flag(thread.flight.path.flags, PATH_ALIVE) || start_next_path(scene));
+            if (working && path_needs_flight(scene, thread.flight.path)) thread.flight = path_fly(scene, thread.flight);
         }
         PATH_FIELDS(RESUME_FIELD)
-        /* Rays of both kinds share this one call, so that no lane waits for another's shadow ray. */
         Ray ray = ray_of(next_ray == PATH_RAY ? thread.flight.ray : shadow.ray);
-        Hit hit = trace(scene, ray, next_ray == SHADOW_RAY);
-        rays++;
-        if (next_ray == PATH_RAY) land_path(scene, ray, hit);
-        else land_shadow(scene, hit);
+        Hit hit;
+        subgroupBarrier();
+        if (working) hit = trace(scene, ray, next_ray == SHADOW_RAY), rays++;
+        subgroupBarrier();
+        if (working && next_ray == PATH_RAY) land_path(scene, ray, hit);
+        else if (working) land_shadow(scene, hit);
     }
     PATH_FIELDS(RESUME_FIELD)
     paused.thread = thread;

@@ -1,12 +1,6 @@
 #include "kernel/sampling/sobol.h"
 #include "scene/pack/packer.h"
 
-bool pack_warn(Packer *packer, char *text, Error *error) {
-    if (text && ARRAY_PUSH(packer->packed->warnings, text, error)) return true;
-    free(text);
-    return false;
-}
-
 static void pack_options(const Packer *packer) {
     const PackOptions *options = packer->options;
     PackedScene *packed = packer->packed;

@@ -26,9 +26,6 @@ static inline vec3 vec3_of(Double3 v) { return __builtin_convertvector(v, vec3);
 static inline Float3 float3_of(Double3 v) { return pack3(vec3_of(v)); }
 static inline vec3 rgb_of(const float *rgb) { return vec3(rgb[0], rgb[1], rgb[2]); }
 
-/* Takes text, which is NULL after a failed allocation. */
-bool pack_warn(Packer *packer, char *text, Error *error);
-
 bool pack_inputs(Packer *packer, Error *error);
 bool pack_materials(Packer *packer, Error *error);
 bool pack_geometry(Packer *packer, Error *error);

@@ -147,10 +147,11 @@ bool pack_sky(Packer *packer, Error *error) {
               parallel_for(packer->options->threads, sky->height, convert_row, &build, error) &&
               tabulate(packer, &build, error);
     free(build.brightness), free(build.row_sums);
-    return ok && (!build.repaired ||
-                  pack_warn(packer,
-                            text_format(
-                                error, "%zu texels of the sky had negative or non-finite channels, which were set to 0",
-                                (size_t)build.repaired),
-                            error));
+    return ok &&
+           (!build.repaired ||
+            text_list_take(&packed->warnings,
+                           text_format(error,
+                                       "%zu texels of the sky had negative or non-finite channels, which were set to 0",
+                                       (size_t)build.repaired),
+                           error));
 }
