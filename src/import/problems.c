@@ -15,9 +15,7 @@ static char *with_location(Location where, const char *text, Error *error) {
 
 static bool add_warning(Importer *importer, Location where, const char *text) {
     char *warning = with_location(where, text, importer->error);
-    if (warning && ARRAY_PUSH(importer->scene->warnings, warning, importer->error)) return true;
-    free(warning);
-    return false;
+    return text_list_take(&importer->scene->warnings, warning, importer->error);
 }
 
 static bool add_problem(Importer *importer, Location where, const char *text) {

@@ -61,23 +61,29 @@ bool start_next_path(Context scene) {
     while (thread.item == NONE) {
         uint item = counters.next_item < launch.item_count ? atomicAdd(counters.next_item, 1u) : NONE;
         if (item >= launch.item_count) return false;
-        if (item_at(launch, item).samples > 0u) thread.item = item;
-        else atomicAdd(counters.finished_items, 1u);
-        thread.estimate = Estimate(ZERO, 0u), thread.tally = Tally(ZERO, 0u, ZERO, 0u), parts = Parts(ZERO, ZERO, ZERO, ZERO, ZERO);
+        if (item_at(launch, item).samples > 0u)
+            thread.item = item;
+        else
+            atomicAdd(counters.finished_items, 1u);
+        thread.estimate = Estimate(ZERO, 0u), thread.tally = Tally(ZERO, 0u, ZERO, 0u),
+        parts = Parts(ZERO, ZERO, ZERO, ZERO, ZERO);
         thread.place = 0u, branch = launch.first_branch;
     }
     Item item = item_at(launch, thread.item);
-    thread.flight = path_start(scene, launch.left + item.x, launch.top + item.y, item.first_sample + thread.place, branch);
+    thread.flight =
+        path_start(scene, launch.left + item.x, launch.top + item.y, item.first_sample + thread.place, branch);
     return true;
 }
 
 LightSample sample_a_light(Context scene, Path path, Site site) {
     vec4 u = path_numbers(path, NUMBERS_FOR_LIGHT);
     LightChoice choice = light_choice_start(scene, u.z);
-    while (has_light_kind(scene, KINDS_LOCAL) && !light_is_chosen(choice)) choice = light_choice_step(scene, choice, site.position, site.lit_normal);
+    while (has_light_kind(scene, KINDS_LOCAL) && !light_is_chosen(choice))
+        choice = light_choice_step(scene, choice, site.position, site.lit_normal);
     if (!(choice.probability > 0.0)) return no_light_sample();
     uint index = choice.at - LIGHT_LEAF;
-    LightSample drawn = light_sample(scene, load_lights(scene, index), choice.probability, site.position, light_numbers(scene, index, u.xy));
+    LightSample drawn = light_sample(scene, load_lights(scene, index), choice.probability, site.position,
+                                     light_numbers(scene, index, u.xy));
     return light_sample_with_material(scene, index, site.position, drawn);
 }
 
@@ -137,8 +143,10 @@ void main() {
         subgroupBarrier();
         if (working) hit = trace(scene, ray, next_ray == SHADOW_RAY), rays++;
         subgroupBarrier();
-        if (working && next_ray == PATH_RAY) land_path(scene, ray, hit);
-        else if (working) land_shadow(scene, hit);
+        if (working && next_ray == PATH_RAY)
+            land_path(scene, ray, hit);
+        else if (working)
+            land_shadow(scene, hit);
     }
     PATH_FIELDS(RESUME_FIELD)
     paused.thread = thread;

@@ -156,7 +156,6 @@ FUNCTION Site site_at(Context scene, Hit hit, Surface surface, uvec2 beyond, Bsd
 
 FUNCTION Arrival path_arrive(Context scene, Path path, Ray ray, Hit hit, Surface surface) {
     Arrival arrival = empty_arrival(path, ray);
-
     vec3 from = -unpack3(ray.direction);
     bool behind = dot(from, surface.normal) < 0.0f;
     Material named = load_materials(scene, surface.shape.material);
@@ -177,8 +176,7 @@ FUNCTION Arrival path_arrive(Context scene, Path path, Ray ray, Hit hit, Surface
         return arrival;
     }
 
-    /* Past the last bounce, a path can still go straight through thin glass, as the shadow rays of its last site did.
-     */
+    /* Past its last bounce, a path can still go straight through thin glass, as its last shadow ray did. */
     bool goes_on = path.bounces < constants(scene).max_bounces || has_flag(surface.shape.flags, SHAPE_SEE_THROUGH);
     if (!goes_on && (!has_feature(scene, FEATURE_PARTS) || has_flag(path.flags, PATH_GUIDED))) return arrival;
     uint material = material_seen(scene, ray, hit, surface, behind);

@@ -40,7 +40,7 @@
     FIELD(float, etendue, true) /* Undoes the eta^2 in its throughput. */ \
     FIELD(uint, key, true) /* Its sequence: the seed and the pixel. */ \
     FIELD(uint, index, true) /* Its sample. */ \
-    FIELD(uint, sites, true) /* How many it has left. */ \
+    FIELD(uint, sites, true) /* How many it has been to. */ \
     FIELD(uint, bounces, true) /* The same, without those that it went straight through. */ \
     FIELD(uint, flags, true)
 

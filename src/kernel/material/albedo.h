@@ -3,7 +3,7 @@
 #define KERNEL_MATERIAL_ALBEDO_H
 #include "kernel/material/bsdf.h"
 
-/* Each is of light that scatters once. A table of sheen has only `white`; only solids and plastics have the last two.
+/* Each is of light that scatters once. Sheen has only `white`; only solids and plastics have the last two.
  */
 STRUCT(Albedo) {
     float white;     /* Reflected by facets that are perfect mirrors. */

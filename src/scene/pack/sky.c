@@ -17,7 +17,7 @@ typedef struct {
 
 static Distribution distribution_at(uint32_t first, uint32_t count) {
     uint32_t bits = 0;
-    while (2u << bits <= count) bits++;
+    while (8u << bits <= count) bits++; /* About four entries to a step of the guide, which share a cache line. */
     return (Distribution){first, count, bits};
 }
 
