@@ -69,12 +69,16 @@ static bool measure_row(void *context, size_t row, unsigned worker, Error *error
     const Float3 *here = build->packed->tables.sky_texels + row * sky->width;
     const Float3 *above = row ? here - sky->width : here, *below = row + 1 < sky->height ? here + sky->width : here;
     float *brightness = build->brightness + row * sky->width;
+    double sum = 0;
+    for (size_t x = 0; x < sky->width; x++)
+        sum += brightness[x] = luminance(unpack3(sky->color) *
+                                         (0.75f * unpack3(here[x]) + 0.125f * (unpack3(above[x]) + unpack3(below[x]))));
+    build->row_sums[row] = sum;
+    float first = brightness[0], left = brightness[sky->width - 1];
     for (size_t x = 0; x < sky->width; x++) {
-        float column = luminance(unpack3(sky->color) *
-                                 (0.75f * unpack3(here[x]) + 0.125f * (unpack3(above[x]) + unpack3(below[x]))));
-        brightness[x] += 0.75f * column, brightness[x ? x - 1 : sky->width - 1] += 0.125f * column,
-            brightness[x + 1 < sky->width ? x + 1 : 0] += 0.125f * column;
-        build->row_sums[row] += column;
+        float middle = brightness[x];
+        brightness[x] = 0.75f * middle + 0.125f * (left + (x + 1 < sky->width ? brightness[x + 1] : first)),
+        left = middle;
     }
     return true;
 }
@@ -140,7 +144,7 @@ bool pack_sky(Packer *packer, Error *error) {
                  .light = NONE};
     if (build.image) packed->uses.features |= FEATURE_SKY_IMAGE;
 
-    build.brightness = allocate((size_t)sky->width * sky->height, sizeof(float), error);
+    build.brightness = allocate_aligned((size_t)sky->width * sky->height, sizeof(float), error);
     build.row_sums = allocate(sky->height, sizeof(double), error);
     bool ok = build.brightness && build.row_sums &&
               ALLOCATE_TABLE(packed, sky_texels, (size_t)sky->width * sky->height, error) &&

@@ -77,11 +77,9 @@ bool pack_texels(Packer *packer, Error *error) {
         }
         if (factor->source > SOURCE_RGBA8) packed->uses.features |= FEATURE_RARE_TEXTURES;
     }
-    /* Not in huge pages: clearing them costs a short render more than they save a long one. */
-    packed->counts.texels = words;
     bool ok =
         (words < NONE || fail(error, TALBOT_ERR_INPUT, "the scene's textures take more than the limit of 16 GiB")) &&
-        (packed->tables.texels = reallocate(NULL, words, sizeof(uint), error)) != NULL &&
+        ALLOCATE_TABLE(packed, texels, words, error) &&
         parallel_for(packer->options->threads, scene->images.count, copy_image,
                      &(Copy){scene->images.items, first_word, packed->tables.texels}, error);
     free(first_word);
