@@ -14,7 +14,6 @@
 #define ZERO_uvec2 uvec2(0u, 0u)
 #define ZERO_vec2 vec2(0.0f, 0.0f)
 #define ZERO_vec3 splat3(0.0f)
-#define ZERO_vec4 splat4(0.0f)
 #define ZERO_FIELD(Type, name, needed) ZERO_##Type,
 
 #endif

@@ -17,7 +17,6 @@ typedef struct {
     const Launch *launch;
     Film *film;
     uint32_t tiles, tiles_per_task;
-
 } Harvest;
 
 static bool add_tiles_to_film(void *context, size_t task, unsigned worker, Error *error) {
@@ -68,23 +67,22 @@ static bool submit(GpuDevice *device, Launch *launch, Error *error) {
     return true;
 }
 
-/* done and share are this wave's start and length, as fractions of the pass. */
-static bool run_wave(GpuDevice *device, const Pass *pass, Launch launch, Film *film, double done, double share,
+static bool go_on(const Pass *pass, double fraction, Error *error) {
+    return pass->keep_going(pass->context, fraction) || fail(error, TALBOT_CANCELLED, "the render was stopped");
+}
+
+static bool run_wave(GpuDevice *device, const Pass *pass, Launch launch, Film *film, uint32_t wave, uint32_t waves,
                      Error *error) {
     const Counters *counters = device->counters_seen.mapped;
     for (launch.fresh = true;;) {
         if (!submit(device, &launch, error)) return false;
         if (counters->finished_items == launch.item_count) break;
-        if (!pass->keep_going(pass->context, done + share * counters->finished_items / launch.item_count))
-            return fail(error, TALBOT_CANCELLED, "the render was stopped");
+        if (!go_on(pass, (wave + (double)counters->finished_items / launch.item_count) / waves, error)) return false;
     }
     Harvest harvest = {device, &launch, film, launch.item_count / launch.runs / TILE_PIXELS,
                        max(1u, 256 / launch.runs)};
-    bool ok = parallel_for(device->host_threads, (harvest.tiles + harvest.tiles_per_task - 1) / harvest.tiles_per_task,
-                           add_tiles_to_film, &harvest, error);
-
-    return ok && (done + share >= 1 || pass->keep_going(pass->context, done + share) ||
-                  fail(error, TALBOT_CANCELLED, "the render was stopped"));
+    return parallel_for(device->host_threads, (harvest.tiles + harvest.tiles_per_task - 1) / harvest.tiles_per_task,
+                        add_tiles_to_film, &harvest, error);
 }
 
 static bool run_pass(Device *base, const Pass *pass, Film *film, Error *error) {
@@ -111,7 +109,8 @@ static bool run_pass(Device *base, const Pass *pass, Film *film, Error *error) {
         launch.first_tile = (uint32_t)((uint64_t)tiles * wave / waves);
         launch.item_count =
             ((uint32_t)((uint64_t)tiles * (wave + 1) / waves) - launch.first_tile) * launch.runs * TILE_PIXELS;
-        if (!run_wave(device, pass, launch, film, (double)wave / waves, 1.0 / waves + 1e-12, error)) return false;
+        if (wave > 0 && !go_on(pass, (double)wave / waves, error)) return false;
+        if (!run_wave(device, pass, launch, film, wave, waves, error)) return false;
     }
     return true;
 }

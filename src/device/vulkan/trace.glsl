@@ -2,6 +2,7 @@
  * Include it after Context, has_feature, load_tree, load_instances, load_spheres and hit_is_present. */
 #include "bvh/tree_limits.h"
 #include "kernel/geometry/sphere_hit.h"
+#include "kernel/math/elementary.h"
 
 /* A ray in the space that it is crossing: the world's or an instance's. */
 STRUCT(LocalRay) {
@@ -139,17 +140,11 @@ FUNCTION Hit nearer_of_sphere(Context scene, Ray ray, uint index, bool masked, H
     return nearest;
 }
 
-/* By its bits, since a shader's compiler may assume that no float is NaN. */
-FUNCTION bool ray_is_finite(Ray ray) {
-    float sum = dot(unpack3(ray.origin) + unpack3(ray.direction), splat3(1.0f));
-    return (floatBitsToUint(sum) & 0x7f800000u) != 0x7f800000u;
-}
-
 /* With any_hit, the result is any blocker. A miss has the ray's reach as its distance. */
 FUNCTION Hit trace(Context scene, Ray ray, bool any_hit) {
     const bool instanced = has_feature(scene, FEATURE_INSTANCES), spherical = has_feature(scene, FEATURE_SPHERES);
     Hit nearest = {ray.reach, 0.0f, 0.0f, NONE, NONE};
-    if (!ray_is_finite(ray)) return nearest;
+    if (!is_finite(dot(unpack3(ray.origin) + unpack3(ray.direction), splat3(1.0f)))) return nearest;
     LocalRay local = aim_in_world(ray);
     /* Shadow rays start at the far end, since the boxes around their origin seldom block them. */
     const uint reversal = any_hit ? 0x07070707u : 0u;
